@@ -1,0 +1,41 @@
+"""What every source of named columns provides."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+# A 1-D NumPy array of real numbers, masked or not, or any column of Arrow integers, floats or
+# booleans that has `__arrow_c_stream__`. The core reads both in place, chunks and nulls included.
+Column: TypeAlias = Any
+
+_NAMES_SHOWN = 40
+
+
+class Piece(NamedTuple):
+    """Consecutive rows of the wanted columns."""
+
+    columns: list[Column]
+    n_rows: int
+    # Names a row of this piece for an error ("line 23 of sales.csv"). None numbers the rows.
+    place: Callable[[int], str] | None = None
+
+
+class Table(Protocol):
+    """Named columns that can be read any number of times."""
+
+    def column_names(self) -> Sequence[Hashable]:
+        """List the columns, for a caller who has named none."""
+
+    def read(self, names: Sequence[Any]) -> Iterator[Piece]:
+        """Yield every row of these distinct columns, in order and in bounded memory."""
+
+
+def list_names(names: Sequence[Hashable]) -> str:
+    """Quote names for a message, cutting a long list short."""
+    shown = ", ".join(repr(name) for name in names[:_NAMES_SHOWN])
+    hidden = len(names) - _NAMES_SHOWN
+    return f"{shown} and {hidden} more" if hidden > 0 else shown
+
+
+def unknown_column(name: Hashable, existing: Sequence[Hashable], where: str) -> ValueError:
+    """Build the error for a column that is not there."""
+    return ValueError(f"{where} has no column {name!r}; its columns are {list_names(existing)}")
