@@ -1,0 +1,53 @@
+"""Blocks as HTML that needs no script, font or style sheet, and takes the page's colours."""
+
+from html import escape
+
+from linloss._render.document import Block, Equations, Heading, Paragraph, Table
+from linloss._render.terminal import one_line
+
+_EQUATION_WIDTH = 80
+_RULE = "border-bottom:1px solid #8888;"
+
+
+def render(blocks: list[Block]) -> str:
+    body = "\n".join(map(_block, blocks))
+    # These classes stop a notebook's MathJax (2, then 3) from reading a user's $ as mathematics.
+    return f'<div class="linloss tex2jax_ignore mathjax_ignore">\n{body}\n</div>'
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(text):
+            return f'<p style="margin:1em 0 .4em"><strong>{_text(text)}</strong></p>'
+        case Paragraph(text):
+            return f'<p style="margin:.4em 0;max-width:48em">{_text(text)}</p>'
+        case Table(header, rows):
+            body = "\n".join(_row("td", row) for row in rows)
+            return (
+                '<table style="border-collapse:collapse;margin:.6em 0 .6em 1.5em">\n'
+                f"<thead>{_row('th', header, _RULE)}</thead>\n<tbody>\n{body}\n</tbody>\n</table>"
+            )
+        case Equations(equations):
+            lines = "\n".join(
+                f'<div style="text-align:right">{_text(equation.symbol)}</div><div>'
+                + "<br>".join(map(_text, equation.lines(_EQUATION_WIDTH)))
+                + "</div>"
+                for equation in equations
+            )
+            return (
+                '<div style="display:grid;grid-template-columns:max-content auto;gap:.2em .3em;'
+                f'margin:.4em 0 .4em 1.5em;line-height:1.5;white-space:pre-wrap">{lines}</div>'
+            )
+
+
+def _row(tag: str, cells: list[str], style: str = "") -> str:
+    html = "".join(
+        f'<{tag} style="{style}padding:.2em .7em;text-align:{"right" if i else "left"}">'
+        f"{_text(cell)}</{tag}>"
+        for i, cell in enumerate(cells)
+    )
+    return f"<tr>{html}</tr>"
+
+
+def _text(text: str) -> str:
+    return escape(one_line(text))

@@ -1,0 +1,54 @@
+"""Numbers and indices as people write them."""
+
+from decimal import Context, Decimal
+
+DIGITS = 6  # Significant digits of a number that has to be rounded.
+_EXACT_DIGITS = 10  # A number this short is shown whole.
+_NOISELESS_DIGITS = 13  # Float rounding, after a few operations, stays beyond these.
+_LONGEST_INTEGER = 16
+_SMALLEST_PLAIN_EXPONENT = -5
+
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_SUPERSCRIPTS = str.maketrans("(0123456789)", "⁽⁰¹²³⁴⁵⁶⁷⁸⁹⁾")
+
+
+def rounded(value: float, digits: int = DIGITS) -> Decimal:
+    """Choose the decimal to show for a finite float. Digits before the point are all kept."""
+    value = float(value)
+    whole_digits = Decimal(value).adjusted() + 1
+    if whole_digits <= _LONGEST_INTEGER:
+        digits = max(digits, whole_digits)
+    noiseless = _significant(value, max(digits, _NOISELESS_DIGITS))
+    return noiseless if is_short(noiseless) else _significant(value, digits)
+
+
+def is_short(value: Decimal) -> bool:
+    return Context(prec=_EXACT_DIGITS).create_decimal(value) == value
+
+
+def write(value: Decimal, decimal_mark: str) -> str:
+    if not value:
+        return "0"
+    value = value.normalize(Context(prec=40))
+    plain = _SMALLEST_PLAIN_EXPONENT <= value.adjusted() < _LONGEST_INTEGER
+    text = f"{value:f}" if plain else f"{value:e}".replace("+", "")
+    return text.replace("-", "−").replace(".", decimal_mark)
+
+
+def factor(number: str) -> str:
+    """Bracket a written number that could not follow an operator as it is."""
+    return f"({number})" if number.startswith("−") else number
+
+
+def of_feature(symbol: str, position: int) -> str:
+    """Write w₁ for the weight at position 0."""
+    return symbol + str(position + 1).translate(_SUBSCRIPTS)
+
+
+def of_row(symbol: str, position: int) -> str:
+    """Write ŷ⁽¹⁾ for the estimate at position 0."""
+    return symbol + f"({position + 1})".translate(_SUPERSCRIPTS)
+
+
+def _significant(value: float, digits: int) -> Decimal:
+    return Decimal(f"{value:.{digits}g}")
