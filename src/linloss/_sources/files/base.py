@@ -1,0 +1,32 @@
+"""What the command line needs from a file, beyond a table."""
+
+from collections.abc import Generator, Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+from linloss._sources.table import Piece, Table
+
+# pyarrow has no type annotations.
+ArrowArray: TypeAlias = Any
+ArrowTable: TypeAlias = Any
+
+
+class Dialect(NamedTuple):
+    """How a text file writes its rows."""
+
+    separator: str
+    decimal: str
+    # Excel reads UTF-8 only after a byte-order mark.
+    byte_order_mark: bool
+
+
+class FileTable(Table, Protocol):
+    """A table that can also be copied to another file."""
+
+    # The share of the file that the current pass has read, from 0 to 1.
+    progress: float
+
+    def read_whole(self, names: Sequence[Any]) -> Generator[tuple[Piece, ArrowTable], None, None]:
+        """Yield what `read` does, each piece beside all the columns of its rows."""
+
+    def dialect(self, names: Sequence[Any]) -> Dialect | None:
+        """Give the conventions of a text file, and None for other formats."""

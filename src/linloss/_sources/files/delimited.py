@@ -1,0 +1,161 @@
+"""CSV and TSV files: their header, and their rows cut into blocks."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Generator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from linloss._sources.files import header, records
+from linloss._sources.files.base import Dialect
+from linloss._sources.files.delimited_block import BlockFormat, DelimitedBlock
+from linloss._sources.files.options import Scan
+from linloss._sources.files.spreadsheet import Layout, SpreadsheetTable, marks_of_number_columns
+from linloss._sources.files.text import TextFile
+
+# In this order for a file of one column, where a comma is a decimal mark.
+_SEPARATORS = ";\t,|"
+_FIRST_BLOCK_BYTES = 2**16
+_BLOCK_BYTES = 2**21
+# Each column of a block has a fixed cost, so a wide file takes larger blocks.
+_BLOCK_BYTES_PER_COLUMN = 2**14
+_LARGEST_BLOCK_BYTES = 2**23
+_LONGEST_ROW_BYTES = 2**24
+
+
+class _Head(NamedTuple):
+    """The first rows as one separator splits them."""
+
+    rows: list[list[str]]
+    # How many lines have been read after each row.
+    n_lines: list[int]
+
+    def regularity(self) -> int:
+        widths = Counter(len(row) for row in self.rows if len(row) > 1)
+        return max(widths.values(), default=0)
+
+
+@dataclass(frozen=True)
+class _Layout(Layout):
+    separator: str
+    # Up to and including the header.
+    n_lines: int
+
+
+class DelimitedTable(SpreadsheetTable[_Layout]):
+    """A text file whose cells are separated by one character."""
+
+    def __init__(self, path: Path, options: Scan) -> None:
+        super().__init__(options)
+        self._file = TextFile(path, options.encoding)
+        self._name = path.name
+
+    def column_names(self) -> list[str]:
+        """List the columns of the likeliest header."""
+        return header.checked_names(self._likely_header(()), self._name)
+
+    def layout(self, names: Sequence[Any]) -> _Layout:
+        """Find the first row that holds these names, which also settles the separator."""
+        found = [
+            (head.n_lines[row], head.rows[row], separator)
+            for separator, head in self._heads.items()
+            if (row := header.find_header(head.rows, names)) is not None
+        ]
+        if not found:
+            raise header.no_header(self._likely_header(names), names, self._name)
+        n_lines, cells, separator = min(found, key=lambda each: (each[0], -len(each[1])))
+        positions = header.match_columns(cells, names, f"line {n_lines} of {self._name}")
+        return _Layout(cells, positions, separator, n_lines)
+
+    def blocks(self, layout: _Layout) -> Generator[DelimitedBlock, None, None]:
+        """Yield the rows below the header, a few megabytes at a time."""
+        form = BlockFormat(self._file, layout.separator, len(layout.header))
+        with closing(self._cut(layout)) as cuts:
+            for index, (data, progress) in enumerate(cuts):
+                self.progress = progress
+                block = DelimitedBlock(data, form, partial(self._first_line, layout, index))
+                if len(data) > _LONGEST_ROW_BYTES + _LARGEST_BLOCK_BYTES:
+                    raise ValueError(
+                        f"{block.line_at(0)} starts a row of over {_LONGEST_ROW_BYTES >> 20} MB, "
+                        'which is the limit: look there for a quote (") that is never closed'
+                    )
+                yield block
+
+    def excludes_decimal_comma(self, layout: _Layout) -> bool:
+        """Tell whether commas separate the cells."""
+        return layout.separator == ","
+
+    def dialect(self, names: Sequence[Any]) -> Dialect:
+        """Give the file's conventions, taking the usual decimal mark if it shows none."""
+        layout = self.layout(names)
+        decimal = self.options.decimal or self.settle_decimal(layout)
+        if decimal is None:
+            with closing(self.blocks(layout)) as blocks:
+                others = [text for block in islice(blocks, 1) for text in block.text(layout.others)]
+            usual = "," if layout.separator == ";" and len(layout.header) > 1 else "."
+            decimal = max(marks_of_number_columns(others), default=usual)
+        plain = self._file.saved_encoding == "utf-8" and self._file.head[:3] != "\ufeff".encode()
+        return Dialect(layout.separator, decimal, byte_order_mark=not plain)
+
+    @cached_property
+    def _lines(self) -> list[bytes]:
+        # Twice the rows leaves room for cells that span lines.
+        ends = islice(re.finditer(rb"\r\n?|\n|\Z", self._file.head), 2 * header.HEADER_ROWS)
+        return self._file.head[: max(end.end() for end in ends)].splitlines(keepends=True)
+
+    @cached_property
+    def _heads(self) -> dict[str, _Head]:
+        lines = [line.decode(self._file.encoding, "replace") for line in self._lines] or [""]
+        lines[0] = lines[0].removeprefix("\ufeff")
+        separators = _SEPARATORS
+        if declared := re.fullmatch(r'"?sep=([\t -!#-~])"?\s*', lines[0], re.IGNORECASE):
+            separators, lines[0] = declared[1], ""
+        return {each: _split(lines, each) for each in self.options.separator or separators}
+
+    def _likely_header(self, names: Sequence[Any]) -> list[str]:
+        guesses = [(header.likely_header(head.rows, names), head) for head in self._heads.values()]
+        return max(
+            guesses,
+            key=lambda g: (header.count_names(g[0], names), len(g[0]) > 1, g[1].regularity()),
+        )[0]
+
+    def _cut(self, layout: _Layout) -> Generator[tuple[bytes, float], None, None]:
+        """Yield whole rows, or a row that is past the limit, with the share of the file read."""
+        wide = min(_BLOCK_BYTES_PER_COLUMN * len(layout.header), _LARGEST_BLOCK_BYTES)
+        to_skip = sum(map(len, self._lines[: layout.n_lines]))
+        with self._file.open() as stream:
+            data = b""
+            while len(data) <= to_skip and (more := stream.read(_FIRST_BLOCK_BYTES)):
+                data += more
+            data = data[to_skip:]
+            while more := stream.read(max(_BLOCK_BYTES, wide)):
+                end = records.whole_rows_length(data, layout.separator)
+                if end:
+                    yield data[:end], stream.share_read()
+                elif len(data) > _LONGEST_ROW_BYTES + _LARGEST_BLOCK_BYTES:
+                    break
+                data = data[end:] + more
+            if data:
+                yield data, 1.0
+
+    def _first_line(self, layout: _Layout, index: int) -> int:
+        """Count lines by reading again, so that only an error pays for them."""
+        with closing(self._cut(layout)) as cuts:
+            above = sum(records.count_lines(data) for data, _ in islice(cuts, index))
+        return layout.n_lines + above + 1
+
+
+def _split(lines: list[str], separator: str) -> _Head:
+    head = _Head([], [])
+    reader = csv.reader(lines, delimiter=separator)
+    # The wrong separator can make a cell longer than the csv module takes.
+    with suppress(csv.Error):
+        for row in islice(reader, header.HEADER_ROWS):
+            head.rows.append(row)
+            head.n_lines.append(reader.line_num)
+    return head

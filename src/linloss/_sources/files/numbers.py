@@ -1,0 +1,80 @@
+"""Numbers written as text, a column at a time."""
+
+import math
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linloss._sources.files.base import ArrowArray
+
+MISSING = ("", "NA", "N/A", "n/a", "#N/A", "#NV", "NaN", "nan", "NULL", "null", "None")
+
+_WORDS: dict[str, float | None] = {
+    **dict.fromkeys((word.lower() for word in MISSING), None),
+    **dict.fromkeys(("true", "vrai", "wahr"), 1.0),
+    **dict.fromkeys(("false", "faux", "falsch"), 0.0),
+    **dict.fromkeys(("inf", "+inf", "infinity", "+infinity"), math.inf),
+    **dict.fromkeys(("-inf", "-infinity"), -math.inf),
+}
+_OTHER_MARK = {".": ",", ",": "."}
+# Plain, no-break, narrow and thin spaces, and the Swiss apostrophes.
+_GROUP_MARKS = " \u00a0\u202f\u2009'’"
+
+
+def _pattern(decimal: str) -> str:
+    grouped = "|".join(
+        rf"[1-9]\d{{0,2}}(?:[{marks}]\d{{3}})+" for marks in (_OTHER_MARK[decimal], _GROUP_MARKS)
+    )
+    return rf"^[-+−]?(?:(?:\d+|{grouped})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?$"
+
+
+_PATTERNS = {decimal: _pattern(decimal) for decimal in _OTHER_MARK}
+
+
+def is_number(text: ArrowArray, decimal: str) -> ArrowArray:
+    """Tell which cells are numbers when this is the decimal mark."""
+    return pc.match_substring_regex(text, _PATTERNS[decimal])
+
+
+def holds(text: ArrowArray, characters: str) -> str:
+    """Give those of these characters that may occur in a column, far faster than cell by cell."""
+    data = b"".join(text.buffers()[2:] if text.buffers()[2] else ())
+    return "".join(character for character in characters if character.encode() in data)
+
+
+def parse_numbers(text: ArrowArray, decimal: str) -> tuple[ArrowArray, ArrowArray | None]:
+    """Give a column's values, and a mask of the cells that are neither numbers nor missing."""
+    numeric = is_number(text, decimal)
+    all_numeric = numeric.false_count == 0
+    digits = text if all_numeric else pc.if_else(numeric, text, None)
+    for mark in holds(digits, _OTHER_MARK[decimal] + _GROUP_MARKS):
+        digits = pc.replace_substring(digits, mark, "")
+    for mark in holds(digits, ",−"):
+        digits = pc.replace_substring(digits, mark, "." if mark == "," else "-")
+    values = digits.cast(pa.float64())
+    if all_numeric:
+        return values, None
+    word = pc.index_in(pc.ascii_lower(text), pa.array(list(_WORDS)))
+    values = pc.coalesce(values, pa.array(list(_WORDS.values())).take(word))
+    unreadable = pc.and_not(word.is_null(), numeric).fill_null(False)
+    return values, unreadable if unreadable.true_count else None
+
+
+def decimal_evidence(text: ArrowArray) -> dict[str, int]:
+    """Give, for each decimal mark, the first row that is a number with that mark only."""
+    if not holds(text, ".,"):
+        return {}
+    numeric = {decimal: is_number(text, decimal) for decimal in _OTHER_MARK}
+    only = {mark: pc.and_not(numeric[mark], numeric[other]) for mark, other in _OTHER_MARK.items()}
+    return {mark: first_true(mask) for mark, mask in only.items() if mask.true_count}
+
+
+def first_ambiguous(text: ArrowArray) -> int | None:
+    """Give the first row that, like 152,000, is a different number with each decimal mark."""
+    mask = pc.match_substring_regex(text, r"^[-+−]?[1-9]\d{0,2}[.,]\d{3}(?:[eE][-+]?\d+)?$")
+    return first_true(mask) if mask.true_count else None
+
+
+def first_true(mask: ArrowArray) -> int:
+    """Give the index of the first true value."""
+    return int(pc.indices_nonzero(mask)[0].as_py())

@@ -1,0 +1,92 @@
+"""The bytes of a text file, unzipped, in an encoding that extends ASCII."""
+
+import codecs
+import gzip
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import charset_normalizer
+
+HEAD_BYTES = 2**20
+_DETECTED = ["utf_8", "utf_16", "cp1252"]
+# Separators and digits are the same bytes in these, so plain numbers need no decoding.
+_READ_AS_IS = ("utf-8", "cp1252")
+
+
+class Stream(NamedTuple):
+    """An open file."""
+
+    # Gives about this many bytes, and none at the end.
+    read: Callable[[int], bytes]
+    share_read: Callable[[], float]
+
+
+class TextFile:
+    """A text file that can be read any number of times."""
+
+    def __init__(self, path: Path, encoding: str | None) -> None:
+        self.path = path
+        self.saved_encoding = codecs.lookup(encoding or self._detect_encoding()).name
+        # The encoding of what `open` gives.
+        self.encoding = self.saved_encoding if self.saved_encoding in _READ_AS_IS else "utf-8"
+
+    @cached_property
+    def head(self) -> bytes:
+        """The first lines."""
+        with self.open() as stream:
+            return stream.read(HEAD_BYTES)
+
+    @contextmanager
+    def open(self) -> Iterator[Stream]:
+        """Read from the start, in `self.encoding`."""
+        with self._open_bytes() as stream:
+            if self.encoding == self.saved_encoding:
+                yield stream
+                return
+            decoder = codecs.getincrementaldecoder(self.saved_encoding)()
+
+            def read(size: int) -> bytes:
+                data = stream.read(size)
+                try:
+                    return decoder.decode(data, final=len(data) < size).encode()
+                except UnicodeError as error:
+                    raise self.wrong_encoding(self.path.name) from error
+
+            yield Stream(read, stream.share_read)
+
+    def wrong_encoding(self, where: str) -> ValueError:
+        """Build the error for bytes that cannot be decoded."""
+        return ValueError(
+            f"{where} is not valid {self.saved_encoding} text: pass the file's encoding, such as "
+            'encoding="cp1252", to linloss.scan'
+        )
+
+    @contextmanager
+    def _open_bytes(self) -> Iterator[Stream]:
+        size = self.path.stat().st_size
+        with self.path.open("rb") as file:
+            source = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            try:
+                yield Stream(source.read, lambda: file.tell() / size)
+            except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+                raise ValueError(f"{self.path.name} is cut short or damaged: {error}") from error
+
+    def _detect_encoding(self) -> str:
+        with self._open_bytes() as stream:
+            sample = stream.read(HEAD_BYTES)
+        if len(sample) == HEAD_BYTES:
+            # An even offset beside a line end is between two characters in all three encodings.
+            sample = sample[: max(sample.rfind(b"\n"), sample.rfind(b"\r")) + 1 & ~1]
+        match = charset_normalizer.from_bytes(
+            sample, cp_isolation=_DETECTED, threshold=1.0, preemptive_behaviour=False
+        ).best()
+        if match is None:
+            raise ValueError(
+                f"{self.path.name} is not Parquet, a workbook, or text in UTF-8, UTF-16 or "
+                "Windows-1252: if it is other text, pass encoding= to linloss.scan"
+            )
+        return match.encoding
