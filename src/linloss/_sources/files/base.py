@@ -25,6 +25,9 @@ class FileTable(Table, Protocol):
     # The share of the file that the current pass has read, from 0 to 1.
     progress: float
 
+    def read(self, names: Sequence[Any]) -> Generator[Piece, None, None]:
+        """Yield every row of these columns. Closing the generator closes the file."""
+
     def read_whole(self, names: Sequence[Any]) -> Generator[tuple[Piece, ArrowTable], None, None]:
         """Yield what `read` does, each piece beside all the columns of its rows."""
 

@@ -76,15 +76,8 @@ class DelimitedTable(SpreadsheetTable[_Layout]):
         """Yield the rows below the header, a few megabytes at a time."""
         form = BlockFormat(self._file, layout.separator, len(layout.header))
         with closing(self._cut(layout)) as cuts:
-            for index, (data, progress) in enumerate(cuts):
-                self.progress = progress
-                block = DelimitedBlock(data, form, partial(self._first_line, layout, index))
-                if len(data) > _LONGEST_ROW_BYTES + _LARGEST_BLOCK_BYTES:
-                    raise ValueError(
-                        f"{block.line_at(0)} starts a row of over {_LONGEST_ROW_BYTES >> 20} MB, "
-                        'which is the limit: look there for a quote (") that is never closed'
-                    )
-                yield block
+            for index, data in enumerate(cuts):
+                yield DelimitedBlock(data, form, partial(self._first_line, layout, index))
 
     def excludes_decimal_comma(self, layout: _Layout) -> bool:
         """Tell whether commas separate the cells."""
@@ -124,8 +117,8 @@ class DelimitedTable(SpreadsheetTable[_Layout]):
             key=lambda g: (header.count_names(g[0], names), len(g[0]) > 1, g[1].regularity()),
         )[0]
 
-    def _cut(self, layout: _Layout) -> Generator[tuple[bytes, float], None, None]:
-        """Yield whole rows, or a row that is past the limit, with the share of the file read."""
+    def _cut(self, layout: _Layout) -> Generator[bytes, None, None]:
+        """Yield whole rows, a few at first so that a look at the top of the file is quick."""
         wide = min(_BLOCK_BYTES_PER_COLUMN * len(layout.header), _LARGEST_BLOCK_BYTES)
         to_skip = sum(map(len, self._lines[: layout.n_lines]))
         with self._file.open() as stream:
@@ -133,20 +126,26 @@ class DelimitedTable(SpreadsheetTable[_Layout]):
             while len(data) <= to_skip and (more := stream.read(_FIRST_BLOCK_BYTES)):
                 data += more
             data = data[to_skip:]
+            index = 0
             while more := stream.read(max(_BLOCK_BYTES, wide)):
+                self.progress = stream.share_read()
                 end = records.whole_rows_length(data, layout.separator)
                 if end:
-                    yield data[:end], stream.share_read()
-                elif len(data) > _LONGEST_ROW_BYTES + _LARGEST_BLOCK_BYTES:
-                    break
+                    yield data[:end]
+                    index += 1
+                elif len(data) > _LONGEST_ROW_BYTES:
+                    raise ValueError(
+                        f"line {self._first_line(layout, index)} of {self._name} starts a row of "
+                        f'over {_LONGEST_ROW_BYTES >> 20} MB, the limit: is a quote (") left open?'
+                    )
                 data = data[end:] + more
             if data:
-                yield data, 1.0
+                yield data
 
     def _first_line(self, layout: _Layout, index: int) -> int:
         """Count lines by reading again, so that only an error pays for them."""
         with closing(self._cut(layout)) as cuts:
-            above = sum(records.count_lines(data) for data, _ in islice(cuts, index))
+            above = sum(map(records.count_lines, islice(cuts, index)))
         return layout.n_lines + above + 1
 
 

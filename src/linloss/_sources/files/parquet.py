@@ -51,7 +51,7 @@ class ParquetTable:
         index = (schema.pandas_metadata or {}).get("index_columns", [])
         return [name for name in schema.names if name not in index]
 
-    def read(self, names: Sequence[Any]) -> Iterator[Piece]:
+    def read(self, names: Sequence[Any]) -> Generator[Piece, None, None]:
         """Yield every row of these columns."""
         with closing(self._read(names, whole=False)) as pieces:
             for piece, _ in pieces:
@@ -115,7 +115,11 @@ class ParquetTable:
             self._reading(run.path),
             # Without these two options, pyarrow loads a row group's columns whole.
             pq.ParquetFile(
-                run.path, metadata=run.metadata, pre_buffer=False, buffer_size=2**16
+                run.path,
+                metadata=run.metadata,
+                pre_buffer=False,
+                buffer_size=2**16,
+                page_checksum_verification=True,
             ) as file,
         ):
             rows = max(_BATCH_CELLS // width, 1024)
@@ -139,7 +143,7 @@ class ParquetTable:
 
 
 def _parts(folder: Path) -> list[Path]:
-    """List a folder's data files, part-2 before part-10. Writers mark the others with _ or a dot."""
+    """List a folder's data files, part-2 before part-10. The others start with _ or a dot."""
     paths = [
         path
         for path in folder.rglob("*")

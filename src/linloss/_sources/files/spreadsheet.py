@@ -1,7 +1,7 @@
 """From cells to numbers: what text files and workbooks share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -87,7 +87,7 @@ class SpreadsheetTable(ABC, Generic[FoundLayout]):
         """Tell whether the form of the file is a reason to read 1.234 as a little over 1."""
         return False
 
-    def read(self, names: Sequence[Any]) -> Iterator[Piece]:
+    def read(self, names: Sequence[Any]) -> Generator[Piece, None, None]:
         """Yield every row of these columns as numbers."""
         with closing(self._read(self.layout(names))) as pieces:
             for piece, _, _ in pieces:

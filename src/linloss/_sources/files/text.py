@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import math
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -81,12 +82,13 @@ class TextFile:
         if len(sample) == HEAD_BYTES:
             # An even offset beside a line end is between two characters in all three encodings.
             sample = sample[: max(sample.rfind(b"\n"), sample.rfind(b"\r")) + 1 & ~1]
-        match = charset_normalizer.from_bytes(
-            sample, cp_isolation=_DETECTED, threshold=1.0, preemptive_behaviour=False
-        ).best()
-        if match is None:
+        # The library ranks by likeness to prose, which says nothing about a table.
+        matches = charset_normalizer.from_bytes(
+            sample, cp_isolation=_DETECTED, threshold=math.inf, preemptive_behaviour=False
+        )
+        if not matches:
             raise ValueError(
                 f"{self.path.name} is not Parquet, a workbook, or text in UTF-8, UTF-16 or "
                 "Windows-1252: if it is other text, pass encoding= to linloss.scan"
             )
-        return match.encoding
+        return min((match.encoding for match in matches), key=_DETECTED.index)

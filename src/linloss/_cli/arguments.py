@@ -1,0 +1,191 @@
+"""The commands' arguments and help."""
+
+import argparse
+import math
+import re
+import sys
+import textwrap
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+import linloss
+from linloss._cli import commands
+from linloss._render.terminal import show
+
+_USAGE_ERROR = 2
+_EXAMPLES = {
+    "score": "linloss score sales.csv --target price -w surface=3 -w rooms=10 -b 20",
+    "explain": "linloss explain sales.csv --target price --model guess.json --lang fr",
+    "fit": "linloss fit sales.csv --target price --features surface rooms -o best.json",
+    "compare": "linloss compare sales.csv --target price guess.json best.json",
+    "predict": "linloss predict new.csv --model best.json -o prices.csv",
+    "demo": "linloss demo --lang fr",
+    "info": "linloss info --json",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        show(f"{self.prog}: {message}\nSee '{self.prog} --help'.", sys.stderr)
+        raise SystemExit(_USAGE_ERROR)
+
+
+def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
+    """Read the arguments; `run` in the result is the command to call with it."""
+    return _parser().parse_args(_attach_negative_numbers(argv or ["--help"]))
+
+
+def _attach_negative_numbers(argv: Sequence[str]) -> list[str]:
+    """Write `-b -2,5` as `-b=-2,5`, since argparse would take the value for an option."""
+    attached: list[str] = []
+    for argument in argv:
+        if attached[-1:] == ["-b"] and re.match(r"-[\d.,]", argument):
+            attached[-1] += f"={argument}"
+        else:
+            attached.append(argument)
+    return attached
+
+
+def _number(text: str) -> float:
+    if re.fullmatch(r"\s*[-+−]?[1-9]\d{0,2},\d{3}\s*", text):
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is ambiguous: write {text.replace(',', '.')} or {text.replace(',', '')}"
+        )
+    try:
+        value = float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise argparse.ArgumentTypeError(f"expected a number, such as 22.5 or 22,5, got {text!r}")
+    return value
+
+
+def _weight(text: str) -> tuple[str, float]:
+    name, _, value = text.rpartition("=")
+    if not name.strip():
+        raise argparse.ArgumentTypeError(f"expected COLUMN=NUMBER, as in rooms=10, got {text!r}")
+    return name.strip(), _number(value)
+
+
+def _separator(text: str) -> str:
+    return "\t" if text in ("tab", r"\t") else text
+
+
+def _parser() -> _Parser:
+    parser = _Parser(
+        prog="linloss",
+        description="How good is this linear model on this data?",
+        epilog=_examples(*_EXAMPLES),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"linloss {linloss.__version__}")
+    parser.set_defaults(lang=None)
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(
+        run: Callable[[argparse.Namespace], None], summary: str, *parts: Callable[[_Parser], None]
+    ) -> None:
+        subparser = subparsers.add_parser(
+            run.__name__,
+            help=summary,
+            description=f"{summary.capitalize()}.",
+            epilog=_examples(run.__name__),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        subparser.set_defaults(run=run)
+        for add_part in parts:
+            add_part(subparser)
+
+    result = (_add_json, _add_lang, _add_plot)
+    scored = (_add_data, _add_target)
+    command(commands.score, "measure a model's errors", *scored, _add_model, _add_save, *result)
+    command(commands.explain, "write the calculation out", *scored, _add_model, *result)
+    command(commands.fit, "find the model with the least mean loss", *scored, _add_fit, *result)
+    command(commands.compare, "rank several models", *scored, _add_models, *result)
+    command(
+        commands.predict,
+        "add a model's estimate to each row",
+        *(_add_data, _add_model, _add_predictions, _add_lang),
+    )
+    command(commands.demo, "work through an example of two sales", _add_lang)
+    command(commands.info, "show the version, the CPU kernel and the threads", _add_json)
+    return parser
+
+
+def _examples(*names: str) -> str:
+    lines = textwrap.indent("\n".join(_EXAMPLES[name] for name in names), "  ")
+    return f"example{'s' * (len(names) > 1)}:\n{lines}"
+
+
+def _add_data(parser: _Parser) -> None:
+    parser.add_argument(
+        "data",
+        metavar="DATA",
+        help="a CSV, TSV, Excel, Parquet or .npy file, a Parquet folder, or - for standard input",
+    )
+    parser.add_argument(
+        "--missing",
+        choices=["raise", "skip"],
+        default="raise",
+        help="stop at a missing value (the default), or skip its row",
+    )
+    add = parser.add_argument_group("reading options, for what a file leaves open").add_argument
+    add("--sheet", metavar="NAME", help="the workbook's sheet")
+    add("--separator", metavar="CHAR", type=_separator, help="between cells, such as ';' or tab")
+    add("--decimal", metavar="CHAR", choices=[".", ","], help="the decimal mark: '.' or ','")
+    add("--encoding", metavar="NAME", help="if not UTF-8, UTF-16 or Windows-1252")
+    add("--totals-row", choices=["exclude", "keep"], help="what to do with a last row of totals")
+
+
+def _add_target(parser: _Parser) -> None:
+    parser.add_argument("--target", metavar="COLUMN", required=True, help="the observed values, y")
+    parser.add_argument("--sample-weight", metavar="COLUMN", help="how much each row counts")
+
+
+def _add_model(parser: _Parser) -> None:
+    add = parser.add_argument_group("the model: -w and -b, or --model").add_argument
+    add("-w", metavar="COLUMN=NUMBER", type=_weight, action="append", help="one for each feature")
+    add("-b", metavar="NUMBER", type=_number, help="the intercept")
+    add("--model", metavar="FILE", type=Path, help="a model saved by fit or score")
+
+
+def _add_models(parser: _Parser) -> None:
+    parser.add_argument("models", metavar="MODEL", type=Path, nargs="+", help="saved models")
+
+
+def _add_save(parser: _Parser) -> None:
+    parser.add_argument("--save-model", metavar="FILE", type=Path, help="save the model as JSON")
+
+
+def _add_fit(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("--features", metavar="COLUMN", nargs="+", action="extend", help="the inputs, x (required)")
+    add("--no-intercept", dest="intercept", action="store_false", help="hold b at 0")
+    add("-o", "--output", metavar="FILE", type=Path, help="save the model as JSON")
+
+
+def _add_predictions(parser: _Parser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        type=Path,
+        help="a .csv, .tsv, .txt or .parquet file (default: CSV on standard output)",
+    )
+
+
+def _add_json(parser: _Parser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def _add_lang(parser: _Parser) -> None:
+    parser.add_argument("--lang", choices=["en", "fr"], help="the language of the output")
+
+
+def _add_plot(parser: _Parser) -> None:
+    parser.add_argument(
+        "--plot", metavar="FILE", type=Path, help="save a .png, .svg or .pdf figure"
+    )

@@ -1,0 +1,39 @@
+"""Checks on the files that a command will write, made before any work."""
+
+import errno
+import os
+import sys
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from linloss._cli.data import STANDARD_INPUT
+
+
+def check_outputs(outputs: Iterable[Path | None], data: str, models: Iterable[Path | None]) -> None:
+    """Refuse an output that has no folder, or would replace an input or another output."""
+    paths = [path for path in outputs if path]
+    inputs = [path.stat() for path in models if path]
+    if data != STANDARD_INPUT:
+        inputs.append(os.stat(data))
+    else:
+        with suppress(OSError):  # Standard input may be no file at all.
+            inputs.append(os.fstat(sys.stdin.fileno()))
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise ValueError(f"{paths[0]} is named for two outputs: choose another name for one")
+    for path in paths:
+        if not path.parent.is_dir():
+            raise FileNotFoundError(errno.ENOENT, "No such folder", str(path.parent))
+        # A file added to a Parquet folder would be read as part of it.
+        reached = [each.stat() for each in (path, *path.resolve().parents) if each.exists()]
+        if any(os.path.samestat(one, other) for one in reached for other in inputs):
+            raise ValueError(f"writing {path} would alter an input: choose another name")
+
+
+def output_format(path: Path, formats: Collection[str]) -> str:
+    """Give the format that a file's name asks for."""
+    suffix = path.suffix.lower().removeprefix(".")
+    if suffix not in formats:
+        endings = ", ".join(f".{each}" for each in formats)
+        raise ValueError(f"cannot write {path}: its name must end in one of {endings}")
+    return suffix
