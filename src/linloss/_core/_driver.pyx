@@ -1,0 +1,34 @@
+"""Everything around the loops: batches, jobs, totals and threads. Built with baseline flags."""
+
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.pycapsule cimport PyCapsule_GetPointer
+from libc.stdlib cimport calloc, free, malloc, realloc
+from libc.string cimport memcpy, memset
+
+import os
+
+import numpy as np
+
+cdef extern from "system.h" nogil:
+    long atomic_get(long* cell)
+    void atomic_set(long* cell, long value)
+    bint atomic_swap_if(long* cell, long old, long value)
+    double seconds_now()
+    void give_way()
+    void nap()
+    int vector_level()
+
+cdef object ndarray = np.ndarray
+cdef object empty = np.empty
+cdef object FLOAT64 = np.dtype(np.float64)
+cdef object FLOAT32 = np.dtype(np.float32)
+
+include "driver/kernels.pxi"
+include "driver/batch.pxi"
+include "driver/arrow.pxi"
+include "driver/totals.pxi"
+include "driver/job.pxi"
+include "driver/threads.pxi"
+include "driver/run.pxi"
+include "driver/shortcut.pxi"

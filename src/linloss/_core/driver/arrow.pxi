@@ -1,0 +1,64 @@
+# Columns that come through Arrow's C stream interface, with their chunks and nulls in place.
+
+cdef struct ArrowSchema:
+    const char* format
+    const char* name
+    const char* metadata
+    int64_t flags
+    int64_t n_children
+    void* children
+    void* dictionary
+    void (*release)(ArrowSchema*) noexcept nogil
+    void* private_data
+
+cdef struct ArrowArrayStream:
+    int (*get_schema)(ArrowArrayStream*, ArrowSchema*) noexcept nogil
+    int (*get_next)(ArrowArrayStream*, ArrowArray*) noexcept nogil
+    void* get_last_error
+    void* release
+    void* private_data
+
+cdef dict ARROW_KINDS = {
+    b"g": (KIND_FLOAT64, 8), b"f": (KIND_FLOAT32, 4), b"e": (KIND_FLOAT16, 2), b"b": (KIND_BIT, 0),
+    b"c": (KIND_INT8, 1), b"s": (KIND_INT16, 2), b"i": (KIND_INT32, 4), b"l": (KIND_INT64, 8),
+    b"C": (KIND_UINT8, 1), b"S": (KIND_UINT16, 2), b"I": (KIND_UINT32, 4), b"L": (KIND_UINT64, 8),
+}
+
+
+cdef tuple arrow_kind(ArrowArrayStream* stream):
+    cdef ArrowSchema schema
+    if stream.get_schema(stream, &schema):
+        raise OSError("an Arrow column did not give its type")
+    arrow_format, is_dictionary = <bytes>schema.format, schema.dictionary != NULL
+    schema.release(&schema)
+    if is_dictionary or arrow_format not in ARROW_KINDS:
+        raise TypeError(f"expected real numbers, got the Arrow format {arrow_format!r}")
+    return ARROW_KINDS[arrow_format]
+
+
+cdef int add_arrow_column(Batch batch, Column* column, values) except -1:
+    # The capsule releases the stream; the batch releases each chunk.
+    capsule = values.__arrow_c_stream__()
+    cdef ArrowArrayStream* stream = <ArrowArrayStream*>PyCapsule_GetPointer(
+        capsule, "arrow_array_stream"
+    )
+    cdef ArrowArray chunk
+    cdef Segment* segment
+    cdef Kind kind
+    cdef Py_ssize_t size
+    kind, size = arrow_kind(stream)
+    while True:
+        if stream.get_next(stream, &chunk):
+            raise OSError("an Arrow column did not give its values")
+        if not chunk.release:
+            return 0
+        if chunk.length == 0:
+            chunk.release(&chunk)
+            continue
+        segment = add_segment(batch, column, <Py_ssize_t>chunk.length)
+        segment.arrow = chunk
+        place_values(
+            segment, kind, size, <const char*>chunk.buffers[1] + chunk.offset * size, size, 0
+        )
+        if chunk.null_count:
+            segment.validity = <const unsigned char*>chunk.buffers[0]

@@ -1,0 +1,176 @@
+# Running a job on a batch. An item is one block of rows for one group of candidates. Threads take
+# items as they come free, and the caller merges their slots in order, a round at a time.
+
+cdef enum:
+    EFFORT_PER_THREAD = 65536  # Values that repay waking a thread.
+    EFFORT_WITH_GIL = 16384  # Values that take less time than handing the GIL over.
+    ROUND_BYTES = 1048576
+
+cdef double SECONDS_BETWEEN_SIGNAL_CHECKS = 0.05
+
+cdef struct Run:
+    void* job
+    void* batch
+    void* interruptions  # A list that receives what a signal handler raises.
+    const Loops* loops
+    Py_ssize_t n_threads
+    char* slots
+    Py_ssize_t slot_pitch
+    Py_ssize_t first_item
+    long n_items
+    double next_signal_check
+    long cancelled
+    char[64] padding
+    long next_item
+
+cdef struct Seat:
+    Worker worker
+    Run* run
+    Helper* helper  # NULL for the caller.
+    char[64] padding
+
+
+cdef bint check_signals(list interruptions) noexcept:
+    try:
+        PyErr_CheckSignals()
+    except BaseException as interruption:
+        interruptions.append(interruption)
+    return len(interruptions) > 0
+
+
+cdef bint keep_going(Worker* worker) noexcept nogil:
+    cdef Run* run = (<Seat*>worker).run
+    cdef double now
+    if not (<Seat*>worker).helper:
+        now = seconds_now()
+        if run.next_signal_check == 0:
+            run.next_signal_check = now + SECONDS_BETWEEN_SIGNAL_CHECKS
+        elif now > run.next_signal_check:
+            with gil:
+                if check_signals(<list>run.interruptions):
+                    atomic_set(&run.cancelled, True)
+            run.next_signal_check = 0
+    return not atomic_get(&run.cancelled)
+
+
+cdef void take_items(void* argument) noexcept nogil:
+    cdef Seat* seat = <Seat*>argument
+    cdef Run* run = seat.run
+    cdef Py_ssize_t item, n_groups = (<Job>run.job).shape.n_groups
+    cdef long first, n, i
+    while True:
+        first = atomic_get(&run.next_item)
+        if first == run.n_items:
+            return
+        # Long stretches keep memory streaming; short ones at the end even the threads out.
+        n = max(1, (run.n_items - first) // <long>(2 * run.n_threads - 1))
+        if atomic_swap_if(&run.next_item, first, first + n):
+            for i in range(first, first + n):
+                if atomic_get(&run.cancelled):
+                    return
+                item = run.first_item + i
+                run.loops.run_block(
+                    <Job>run.job, <Batch>run.batch, &seat.worker, item // n_groups,
+                    item % n_groups, <Slot*>(run.slots + i * run.slot_pitch),
+                )
+
+
+cdef void run_round(Run* run, Seat* seats) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef double patience
+    run.next_item = 0
+    for i in range(1, run.n_threads):
+        offer(seats[i].helper, take_items, &seats[i])
+    take_items(&seats[0])
+    for i in range(1, run.n_threads):
+        patience = seconds_now() + 0.002
+        while not is_back(seats[i].helper):
+            if seconds_now() < patience:
+                give_way()
+            else:
+                keep_going(&seats[0].worker)
+                nap()
+
+
+cdef Py_ssize_t run_rounds(
+    Run* run, Seat* seats, Totals totals, Py_ssize_t n_items, Py_ssize_t per_round
+) noexcept nogil:
+    """Return the first item whose merge is not finite, or −1."""
+    cdef Py_ssize_t i
+    run.first_item = 0
+    while run.first_item < n_items:
+        run.n_items = <long>min(per_round, n_items - run.first_item)
+        run_round(run, seats)
+        for i in range(run.n_items):
+            if atomic_get(&run.cancelled):
+                return -1
+            if not run.loops.merge(
+                &totals.shape, totals.slot((run.first_item + i) % totals.shape.n_groups),
+                <Slot*>(run.slots + i * run.slot_pitch), seats[0].worker.scratch,
+            ):
+                return run.first_item + i
+        run.first_item += run.n_items
+    return -1
+
+
+cdef inline Py_ssize_t whole_lines(Py_ssize_t n_bytes) noexcept:
+    return (n_bytes + 63) // 64 * 64
+
+
+cdef run_batch(Job job, Batch batch, Totals totals, Output output):
+    cdef Kernel kernel = kernel_in_force()
+    cdef Py_ssize_t n_items = (batch.n_rows + job.block_rows - 1) // job.block_rows
+    cdef Py_ssize_t i, fault, per_round, scratch_bytes, seat_bytes, n_threads = 1
+    cdef double effort = (
+        <double>batch.n_rows * (job.n_features + 1) * (job.shape.n_candidates + job.shape.n_moments)
+    )
+    cdef list interruptions = []
+    cdef Run run
+    cdef Seat* seats
+    cdef char* memory
+    cdef char* scratch
+    if batch.n_features != job.n_features:
+        raise ValueError(f"expected {job.n_features} features, got {batch.n_features}")
+    if batch.n_rows and not batch.y.n_segments and job.task != PREDICT:
+        raise ValueError("this task needs y")
+    n_items *= job.shape.n_groups
+    if effort >= 2 * EFFORT_PER_THREAD and n_items > 1:
+        n_threads = min(thread_count(), MAX_THREADS, n_items, effort // EFFORT_PER_THREAD)
+    run.job, run.batch, run.interruptions = <void*>job, <void*>batch, <void*>interruptions
+    run.loops, run.n_threads, run.next_signal_check, run.cancelled = &kernel.loops, 1, 0, False
+    run.slot_pitch = whole_lines(job.shape.slot_bytes)
+    per_round = min(n_items, max(2 * n_threads, ROUND_BYTES // run.slot_pitch))
+    scratch_bytes = 8 * kernel.loops.scratch_size(&job.shape, job.n_features)
+    seat_bytes = n_threads * sizeof(Seat)
+    memory = <char*>allocated(
+        malloc(seat_bytes + 64 + n_threads * scratch_bytes + per_round * run.slot_pitch)
+    )
+    seats = <Seat*>memory
+    scratch = memory + seat_bytes + (-<size_t>(memory + seat_bytes) & 63)
+    run.slots = scratch + n_threads * scratch_bytes
+    seats[0].helper = NULL
+    for i in range(n_threads - 1):
+        seats[run.n_threads].helper = hire(i)
+        run.n_threads += seats[run.n_threads].helper != NULL
+    for i in range(run.n_threads):
+        seats[i].run = &run
+        seats[i].worker = Worker(
+            scratch=<double*>(scratch + i * scratch_bytes), out=output,
+            expects_gaps=False, effort=0, keep_going=keep_going,
+        )
+
+    if effort < EFFORT_WITH_GIL:
+        fault = run_rounds(&run, seats, totals, n_items, per_round)
+    else:
+        with nogil:
+            fault = run_rounds(&run, seats, totals, n_items, per_round)
+
+    for i in range(1, run.n_threads):
+        dismiss(seats[i].helper)
+    free(memory)
+    if interruptions:
+        raise interruptions.pop()
+    if fault < 0:
+        return None
+    fault = fault // job.shape.n_groups * job.block_rows
+    return range(fault, min(fault + job.block_rows, batch.n_rows))

@@ -1,0 +1,201 @@
+/* Eight doubles side by side, in as many registers as the instruction set needs.
+ *
+ * Every build runs the same eight-lane program, which is why every build gives the same bits.
+ * This header only spells single operations; the formulas are in the .pxi files of loops/.
+ */
+#ifndef LINLOSS_LANES_H
+#define LINLOSS_LANES_H
+
+#include <math.h>
+#include <stddef.h>
+
+#if defined(__FAST_MATH__) || defined(_M_FP_FAST)
+#error "linloss must not be built with fast-math: it changes the results"
+#endif
+
+#ifdef _MSC_VER
+#pragma fp_contract(off)
+#define HOT __forceinline
+#else
+#define HOT inline __attribute__((always_inline))
+#endif
+
+/* `cdef inline` then always inlines, so that constant arguments select the code. */
+#undef CYTHON_INLINE
+#define CYTHON_INLINE HOT
+
+#define F64(address) ((const double *)(address))
+#define F32(address) ((const float *)(address))
+
+/* A `part` is one register. CANDIDATES x DEPTH lanes of y_hat stay in registers at once.
+ * part_pairs_* read two adjacent values from every second row, ready to be interleaved. */
+#if defined(__x86_64__) || defined(_M_X64)
+
+#include <immintrin.h>
+#define prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#define prefetch_far(address) _mm_prefetch((const char *)(address), _MM_HINT_T1)
+#define two_f32(p) _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p)))
+#define four_f32(p, q) _mm_loadh_pi(two_f32(p), (const __m64 *)(q))
+#define four_f64(p, q) \
+    _mm256_insertf128_pd(_mm256_castpd128_pd256(_mm_loadu_pd(F64(p))), _mm_loadu_pd(F64(q)), 1)
+#define join_f32(a, b) _mm256_insertf128_ps(_mm256_castps128_ps256(a), b, 1)
+#define join_f64(a, b) _mm512_insertf64x4(_mm512_castpd256_pd512(a), b, 1)
+#define fold_256(v) _mm_add_pd(_mm256_castpd256_pd128(v), _mm256_extractf128_pd(v, 1))
+#define fold_128(v) _mm_cvtsd_f64(_mm_add_sd(v, _mm_unpackhi_pd(v, v)))
+
+#if defined(LINLOSS_AVX512)
+typedef __m512d part;
+#define WIDTH 8
+#define CANDIDATES 4
+#define DEPTH 4
+#define X86(name) _mm512_##name##_pd
+#define part_where_positive(test, v) \
+    _mm512_maskz_mov_pd(_mm512_cmp_pd_mask(test, _mm512_setzero_pd(), _CMP_GT_OQ), v)
+#define part_gather(T, p, s) \
+    _mm512_setr_pd(*T(p), *T(p + s), *T(p + 2 * s), *T(p + 3 * s), *T(p + 4 * s), \
+                   *T(p + 5 * s), *T(p + 6 * s), *T(p + 7 * s))
+#define part_pairs_f64(p, s) join_f64(four_f64(p, p + 2 * s), four_f64(p + 4 * s, p + 6 * s))
+#define part_pairs_f32(p, s) \
+    _mm512_cvtps_pd(join_f32(four_f32(p, p + 2 * s), four_f32(p + 4 * s, p + 6 * s)))
+#define parts_total(p) \
+    fold_128(fold_256(_mm256_add_pd(_mm512_castpd512_pd256(p[0]), _mm512_extractf64x4_pd(p[0], 1))))
+#elif defined(LINLOSS_AVX2)
+typedef __m256d part;
+#define WIDTH 4
+#define CANDIDATES 4
+#define DEPTH 1
+#define X86(name) _mm256_##name##_pd
+#define part_where_positive(test, v) \
+    _mm256_and_pd(_mm256_cmp_pd(test, _mm256_setzero_pd(), _CMP_GT_OQ), v)
+#define part_gather(T, p, s) _mm256_setr_pd(*T(p), *T(p + s), *T(p + 2 * s), *T(p + 3 * s))
+#define part_pairs_f64(p, s) four_f64(p, p + 2 * s)
+#define part_pairs_f32(p, s) _mm256_cvtps_pd(four_f32(p, p + 2 * s))
+#define parts_total(p) fold_128(fold_256(_mm256_add_pd(p[0], p[1])))
+#else
+typedef __m128d part;
+#define WIDTH 2
+#define CANDIDATES 2
+#define DEPTH 1
+#define X86(name) _mm_##name##_pd
+#define part_where_positive(test, v) _mm_and_pd(_mm_cmpgt_pd(test, _mm_setzero_pd()), v)
+#define part_gather(T, p, s) _mm_setr_pd(*T(p), *T(p + s))
+#define part_pairs_f64(p, s) _mm_loadu_pd(F64(p))
+#define part_pairs_f32(p, s) _mm_cvtps_pd(two_f32(p))
+#define parts_total(p) fold_128(_mm_add_pd(_mm_add_pd(p[0], p[2]), _mm_add_pd(p[1], p[3])))
+#endif
+
+#define part_load X86(loadu)
+#define part_store X86(storeu)
+#define part_splat X86(set1)
+#define part_add X86(add)
+#define part_sub X86(sub)
+#define part_mul X86(mul)
+#define part_sqrt X86(sqrt)
+#define part_larger X86(max)
+#define part_abs(v) X86(andnot)(part_splat(-0.0), v)
+#define part_firsts X86(unpacklo)
+#define part_seconds X86(unpackhi)
+
+#elif defined(__aarch64__) || defined(_M_ARM64)
+
+#include <arm_neon.h>
+#ifdef _MSC_VER
+#include <intrin.h>
+#define prefetch(address) __prefetch((const void *)(address))
+#define prefetch_far prefetch
+#else
+#define prefetch(address) __builtin_prefetch((const void *)(address), 0, 3)
+#define prefetch_far(address) __builtin_prefetch((const void *)(address), 0, 2)
+#endif
+typedef float64x2_t part;
+#define WIDTH 2
+#define CANDIDATES 4
+#define DEPTH 1
+#define part_load vld1q_f64
+#define part_store vst1q_f64
+#define part_splat vdupq_n_f64
+#define part_add vaddq_f64
+#define part_sub vsubq_f64
+#define part_mul vmulq_f64
+#define part_sqrt vsqrtq_f64
+#define part_larger(a, b) vbslq_f64(vcgtq_f64(a, b), a, b)
+#define part_abs vabsq_f64
+#define part_where_positive(test, v) vbslq_f64(vcgtzq_f64(test), v, vdupq_n_f64(0.0))
+#define part_firsts vzip1q_f64
+#define part_seconds vzip2q_f64
+#define part_gather(T, p, s) vsetq_lane_f64((double)*T(p + s), vdupq_n_f64((double)*T(p)), 1)
+#define part_pairs_f64(p, s) vld1q_f64(F64(p))
+#define part_pairs_f32(p, s) vcvt_f64_f32(vld1_f32(F32(p)))
+#define parts_total(p) vaddvq_f64(vaddq_f64(vaddq_f64(p[0], p[2]), vaddq_f64(p[1], p[3])))
+
+#else
+#error "linloss supports x86-64 and 64-bit Arm processors"
+#endif
+
+typedef struct { part p[8 / WIDTH]; } lanes;
+
+/* Unrolled by hand, so that no compiler keeps the parts in memory. */
+#define AT(index, statement) { const int i = index; statement; }
+#if WIDTH == 8
+#define EACH(statement) AT(0, statement)
+#elif WIDTH == 4
+#define EACH(statement) AT(0, statement) AT(1, statement)
+#else
+#define EACH(statement) AT(0, statement) AT(1, statement) AT(2, statement) AT(3, statement)
+#endif
+#define LANEWISE(value) { lanes result; EACH(result.p[i] = value) return result; }
+
+static HOT lanes lanes_load(const double *from) LANEWISE(part_load(from + i * WIDTH))
+static HOT lanes lanes_splat(double value) LANEWISE(part_splat(value))
+static HOT lanes lanes_add(lanes a, lanes b) LANEWISE(part_add(a.p[i], b.p[i]))
+static HOT lanes lanes_sub(lanes a, lanes b) LANEWISE(part_sub(a.p[i], b.p[i]))
+static HOT lanes lanes_mul(lanes a, lanes b) LANEWISE(part_mul(a.p[i], b.p[i]))
+static HOT lanes lanes_larger(lanes a, lanes b) LANEWISE(part_larger(a.p[i], b.p[i]))
+static HOT lanes lanes_abs(lanes a) LANEWISE(part_abs(a.p[i]))
+static HOT lanes lanes_sqrt(lanes a) LANEWISE(part_sqrt(a.p[i]))
+static HOT lanes lanes_where_positive(lanes test, lanes a)
+    LANEWISE(part_where_positive(test.p[i], a.p[i]))
+static HOT void lanes_store(double *to, lanes a) { EACH(part_store(to + i * WIDTH, a.p[i])) }
+static HOT double lanes_total(lanes a) { return parts_total(a.p); }
+
+/* Transposes: 1, 2 or 4 adjacent columns of eight rows that lie `s` bytes apart. */
+static HOT void transpose_1(int is_f32, const char *rows, ptrdiff_t s, lanes *x) {
+    EACH(const char *p = rows + i * WIDTH * s;
+         if (is_f32) x[0].p[i] = part_gather(F32, p, s); else x[0].p[i] = part_gather(F64, p, s))
+}
+
+static HOT part load_pairs(int is_f32, const char *p, ptrdiff_t s) {
+    (void)s;
+    if (is_f32) return part_pairs_f32(p, s);
+    return part_pairs_f64(p, s);
+}
+
+static HOT void transpose_2(int is_f32, const char *rows, ptrdiff_t s, lanes *x) {
+    EACH(part even = load_pairs(is_f32, rows + i * WIDTH * s, s);
+         part odd = load_pairs(is_f32, rows + (i * WIDTH + 1) * s, s);
+         x[0].p[i] = part_firsts(even, odd);
+         x[1].p[i] = part_seconds(even, odd))
+}
+
+#if WIDTH == 8
+static HOT part load_quads(int is_f32, const char *p, const char *q) {
+    if (is_f32) return _mm512_cvtps_pd(join_f32(_mm_loadu_ps(F32(p)), _mm_loadu_ps(F32(q))));
+    return join_f64(_mm256_loadu_pd(F64(p)), _mm256_loadu_pd(F64(q)));
+}
+
+static HOT void transpose_4(int is_f32, const char *p, ptrdiff_t s, lanes *x) {
+    part a = load_quads(is_f32, p, p + 2 * s), b = load_quads(is_f32, p + s, p + 3 * s);
+    part c = load_quads(is_f32, p + 4 * s, p + 6 * s), d = load_quads(is_f32, p + 5 * s, p + 7 * s);
+    x[0].p[0] = _mm512_shuffle_f64x2(part_firsts(a, b), part_firsts(c, d), 0x88);
+    x[1].p[0] = _mm512_shuffle_f64x2(part_seconds(a, b), part_seconds(c, d), 0x88);
+    x[2].p[0] = _mm512_shuffle_f64x2(part_firsts(a, b), part_firsts(c, d), 0xDD);
+    x[3].p[0] = _mm512_shuffle_f64x2(part_seconds(a, b), part_seconds(c, d), 0xDD);
+}
+#else
+static HOT void transpose_4(int is_f32, const char *p, ptrdiff_t s, lanes *x) {
+    transpose_2(is_f32, p, s, x);
+    transpose_2(is_f32, p + (is_f32 ? 8 : 16), s, x + 2);
+}
+#endif
+
+#endif

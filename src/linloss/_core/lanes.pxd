@@ -1,0 +1,30 @@
+cdef extern from "lanes.h" nogil:
+    ctypedef struct lanes:
+        pass
+
+    enum:
+        CANDIDATES
+        DEPTH
+
+    lanes load "lanes_load"(const double* source)
+    void store "lanes_store"(double* target, lanes a)
+    lanes splat "lanes_splat"(double value)
+    lanes add "lanes_add"(lanes a, lanes b)
+    lanes sub "lanes_sub"(lanes a, lanes b)
+    lanes mul "lanes_mul"(lanes a, lanes b)
+    lanes absolute "lanes_abs"(lanes a)
+    lanes root "lanes_sqrt"(lanes a)
+    # a where a > b, else b: a NaN in `a` is passed over.
+    lanes larger "lanes_larger"(lanes a, lanes b)
+    # a where test > 0, else 0.
+    lanes where_positive "lanes_where_positive"(lanes test, lanes a)
+    # ((0 + 4) + (2 + 6)) + ((1 + 5) + (3 + 7))
+    double total "lanes_total"(lanes a)
+
+    void transpose_1(bint is_float32, const char* rows, Py_ssize_t stride, lanes* x)
+    void transpose_2(bint is_float32, const char* rows, Py_ssize_t stride, lanes* x)
+    void transpose_4(bint is_float32, const char* rows, Py_ssize_t stride, lanes* x)
+
+    # Addresses are integers: they may lie outside any array.
+    void prefetch(size_t address)
+    void prefetch_far(size_t address)

@@ -1,0 +1,147 @@
+# Weighted means of some columns, and the triangular factor R of those columns once centred.
+#
+# RᵀR is their scatter matrix, but is never formed: each tile is centred on its own means and then
+# rotated into R. R and the means change by small steps that are added exactly, so their error does
+# not grow with the number of rows.
+
+cdef inline void subtract_multiple(
+    double* column, const double* unit, double factor, Py_ssize_t n
+) noexcept nogil:
+    cdef Py_ssize_t strip, j, row
+    for strip in range(n // STRIP):
+        for j in range(STRIP // LANES):
+            row = strip * STRIP + j * LANES
+            store(column + row, sub(load(column + row), mul(load(unit + row), splat(factor))))
+
+
+cdef double dot(const double* a, const double* b, Py_ssize_t n) noexcept nogil:
+    return tile_sum(PRODUCT, a, b, n)
+
+
+cdef double normalise(double* column, Py_ssize_t n) noexcept nogil:
+    """Scale a column to length 1 and return its length, even where its squares leave the range."""
+    cdef double square = dot(column, column, n), unit = 1
+    if square < 1e-280 or square > 1e280:
+        unit = ldexp(1, safe_exponent(max(largest(column, 1, n), largest(column, -1, n))))
+        scale(column, column, 1 / unit, n)
+        square = dot(column, column, n)
+    if square == 0:
+        return 0
+    scale(column, column, 1 / sqrt(square), n)
+    return sqrt(square) * unit
+
+
+cdef void absorb(Sum* R, double* columns, Py_ssize_t n_columns, Py_ssize_t n) noexcept nogil:
+    """Rotate n more rows into R, whose upper triangle is packed row by row. The rows are lost."""
+    cdef Py_ssize_t j, k, i, width
+    cdef double length, diagonal, greater, ratio, hypotenuse, sine, versine, entry
+    cdef double along[4]
+    cdef double* unit
+    for j in range(n_columns):
+        unit = columns + j * PITCH
+        length = normalise(unit, n)
+        if length != 0:
+            # Turn the plane of R's row j and of this column until the column vanishes.
+            diagonal = rounded(R[j])
+            greater = max(diagonal, length)
+            ratio = min(diagonal, length) / greater
+            hypotenuse = greater * sqrt(1 + ratio * ratio)
+            sine = length / hypotenuse
+            versine = sine * sine / (1 + diagonal / hypotenuse)
+            accumulate(&R[j], sine * length - versine * diagonal)
+            k = j + 1
+            while k < n_columns:
+                # Several products at once, so that none waits for the end of its own sum.
+                width = min(<Py_ssize_t>4, n_columns - k)
+                for i in range(width):
+                    along[i] = tile_sum(PRODUCT, unit, columns + (k + i) * PITCH, n)
+                for i in range(width):
+                    entry = rounded(R[k + i])
+                    accumulate(&R[k + i], sine * along[i] - versine * entry)
+                    subtract_multiple(
+                        columns + (k + i) * PITCH, unit, sine * entry + versine * along[i], n
+                    )
+                k += width
+        R += n_columns - j - 1
+
+
+cdef double move_mean(Sum* mean, double weight, Sum other, double other_weight) noexcept nogil:
+    """Merge two means, and return how far the other was from this one."""
+    cdef double distance = (other.hi - mean.hi) + (other.lo - mean.lo)
+    if weight == 0:
+        mean[0] = other
+        return 0
+    if other_weight > weight:
+        mean[0] = other
+        accumulate(mean, -distance * (weight / (weight + other_weight)))
+    else:
+        accumulate(mean, distance * (other_weight / (weight + other_weight)))
+    return distance
+
+
+cdef void add_moments(
+    const Shape* shape, Tile* tile, double* columns, Slot* slot
+) noexcept nogil:
+    """Take in the tile's copies of the columns, which are 0 in void rows and are then lost."""
+    cdef Py_ssize_t i, j, n = tile.n_padded, pivot_row = 0
+    cdef double weight = rounded(slot.weight), heaviest, pivot, shift
+    cdef double* column
+    cdef const double* root_s = tile.s
+    cdef Sum mean
+    cdef Sum* means = means_of(shape, slot)
+    if not tile.weight > 0:
+        for j in range(shape.n_moments):
+            means[j].lo += tile_sum(NAN_UNLESS_FINITE, columns + j * PITCH, NULL, n)
+        return
+    heaviest = largest(tile.s, 1, n) if tile.weighted else 1
+    while tile.s[pivot_row] < heaviest:
+        pivot_row += 1
+    if tile.weighted:
+        for i in range(n // LANES):
+            store(tile.spare + i * LANES, root(load(tile.s + i * LANES)))
+        root_s = tile.spare
+    for j in range(shape.n_moments):
+        column = columns + j * PITCH
+        # Measured from one of its own values, a constant column is exactly 0.
+        pivot = column[pivot_row]
+        mean = Sum(pivot, 0)
+        accumulate(&mean, weighted_sum(DEVIATION, column, &pivot, tile.s, n) / tile.weight)
+        # This shift adds the scatter between the tile's mean and the earlier rows' mean.
+        shift = move_mean(&means[j], weight, mean, tile.weight)
+        shift = shift * sqrt(weight / (weight + tile.weight)) - mean.lo
+        for i in range(n // LANES):
+            store(
+                column + i * LANES,
+                mul(
+                    add(sub(load(column + i * LANES), splat(mean.hi)), splat(shift)),
+                    load(root_s + i * LANES),
+                ),
+            )
+    absorb(triangle_of(shape, slot), columns, shape.n_moments, n)
+
+
+cdef void merge_moments(
+    const Shape* shape, Slot* slot, const Slot* other, double* columns
+) noexcept nogil:
+    """Take in the other's R, and one more row for the distance between the means."""
+    cdef Py_ssize_t m = shape.n_moments, j, k, row = 1, n
+    cdef double weight = rounded(slot.weight), other_weight = rounded(other.weight)
+    cdef double factor = sqrt(weight * (other_weight / (weight + other_weight)))
+    cdef const Sum* entry = triangle_of(shape, other)
+    for k in range(m):
+        columns[k * PITCH] = factor * move_mean(
+            &means_of(shape, slot)[k], weight, means_of(shape, other)[k], other_weight
+        )
+    for j in range(m):
+        for k in range(j):
+            columns[k * PITCH + row] = 0
+        for k in range(j, m):
+            columns[k * PITCH + row] = rounded(entry[0])
+            entry += 1
+        row += 1
+        if row == TILE or j == m - 1:
+            n = (row + STRIP - 1) // STRIP * STRIP
+            for k in range(m):
+                fill(columns + k * PITCH + row, 0, n - row)
+            absorb(triangle_of(shape, slot), columns, m, n)
+            row = 0

@@ -1,0 +1,134 @@
+# Sums in a fixed order: pairwise within a tile, with an exact carry from tile to tile.
+
+cdef enum Term:
+    VALUE  # a
+    PRODUCT  # a·b
+    LOSS  # (a − b)²
+    ERROR  # a − b
+    ABSOLUTE_ERROR  # |a − b|
+    DEVIATION  # a − b[0]
+    IS_POSITIVE  # 1 where a > 0
+    NAN_UNLESS_FINITE  # 0·a
+
+
+cdef inline void accumulate(Sum* running, double value) noexcept nogil:
+    """Add a value, and keep in `lo` exactly what rounding takes from `hi`."""
+    cdef double hi = running.hi + value
+    cdef double taken = hi - running.hi
+    running.lo += (running.hi - (hi - taken)) + (value - taken)
+    running.hi = hi
+
+
+cdef inline void accumulate_sum(Sum* running, Sum other) noexcept nogil:
+    accumulate(running, other.hi)
+    running.lo += other.lo
+
+
+cdef inline double rounded(Sum running) noexcept nogil:
+    return running.hi + running.lo
+
+
+cdef inline lanes loss_of(lanes y_hat, lanes y) noexcept nogil:
+    cdef lanes error = sub(y_hat, y)
+    return mul(error, error)
+
+
+cdef inline lanes term_at(
+    Term term, bint weighted, const double* a, const double* b, const double* s, Py_ssize_t row
+) noexcept nogil:
+    cdef lanes value = load(a + row)
+    if term == PRODUCT:
+        value = mul(value, load(b + row))
+    elif term == LOSS:
+        value = loss_of(value, load(b + row))
+    elif term == ERROR:
+        value = sub(value, load(b + row))
+    elif term == ABSOLUTE_ERROR:
+        value = absolute(sub(value, load(b + row)))
+    elif term == DEVIATION:
+        value = sub(value, splat(b[0]))
+    elif term == IS_POSITIVE:
+        value = where_positive(value, splat(1))
+    elif term == NAN_UNLESS_FINITE:
+        value = mul(value, splat(0))
+    if weighted:
+        value = mul(value, load(s + row))
+    return value
+
+
+cdef inline lanes strip_sum(
+    Term term, bint weighted, const double* a, const double* b, const double* s, Py_ssize_t row
+) noexcept nogil:
+    cdef lanes pairs[4]
+    cdef Py_ssize_t i
+    for i in range(4):
+        pairs[i] = add(
+            term_at(term, weighted, a, b, s, row + 2 * i * LANES),
+            term_at(term, weighted, a, b, s, row + (2 * i + 1) * LANES),
+        )
+    return add(add(pairs[0], pairs[1]), add(pairs[2], pairs[3]))
+
+
+cdef inline double pairwise_sum(
+    Term term, bint weighted, const double* a, const double* b, const double* s, Py_ssize_t n
+) noexcept nogil:
+    cdef lanes first = strip_sum(term, weighted, a, b, s, 0)
+    cdef lanes second
+    if n > STRIP:
+        first = add(first, strip_sum(term, weighted, a, b, s, STRIP))
+    if n > 2 * STRIP:
+        second = strip_sum(term, weighted, a, b, s, 2 * STRIP)
+        if n > 3 * STRIP:
+            second = add(second, strip_sum(term, weighted, a, b, s, 3 * STRIP))
+        first = add(first, second)
+    return total(first)
+
+
+cdef inline double tile_sum(Term term, const double* a, const double* b, Py_ssize_t n) noexcept nogil:
+    return pairwise_sum(term, False, a, b, NULL, n)
+
+
+cdef inline double weighted_sum(
+    Term term, const double* a, const double* b, const double* s, Py_ssize_t n
+) noexcept nogil:
+    return pairwise_sum(term, True, a, b, s, n)
+
+
+cdef inline double largest_lane(lanes a) noexcept nogil:
+    cdef double values[LANES]
+    cdef Py_ssize_t i
+    store(values, a)
+    for i in range(4):
+        values[i] = max(values[i], values[i + 4])
+    return max(max(values[0], values[2]), max(values[1], values[3]))
+
+
+cdef inline double largest(const double* a, double sign, Py_ssize_t n) noexcept nogil:
+    """The largest of 0 and sign·a. NaN is passed over."""
+    cdef lanes peaks[4]
+    cdef Py_ssize_t i, step
+    for i in range(4):
+        peaks[i] = splat(0)
+    for step in range(n // (4 * LANES)):
+        for i in range(4):
+            peaks[i] = larger(mul(load(a + (4 * step + i) * LANES), splat(sign)), peaks[i])
+    return largest_lane(larger(larger(peaks[0], peaks[1]), larger(peaks[2], peaks[3])))
+
+
+cdef inline void scale(double* target, const double* a, double factor, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(n // LANES):
+        store(target + i * LANES, mul(load(a + i * LANES), splat(factor)))
+
+
+cdef inline void fill(double* target, double value, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(n):
+        target[i] = value
+
+
+cdef int safe_exponent(double value) noexcept nogil:
+    """An even power of two near the value, whose inverse is finite too."""
+    cdef int exponent
+    frexp(value, &exponent)
+    return max(-1000, min(1000, exponent // 2 * 2))
