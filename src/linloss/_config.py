@@ -1,0 +1,128 @@
+"""Settings: the threads, the build of the loops and the language."""
+
+import functools
+import math
+import numbers
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from linloss import _core
+
+_LANGUAGES = ("en", "fr")
+_KERNELS = _core.runnable_kernels()
+
+_threads: ContextVar[int | None] = ContextVar("threads", default=None)
+_kernel: ContextVar[str | None] = ContextVar("kernel", default=None)
+_lang: ContextVar[str] = ContextVar("lang", default="en")
+
+
+@dataclass(frozen=True)
+class Info:
+    """The settings in force, and the builds of the loops that this processor runs."""
+
+    kernel: str
+    kernels: tuple[str, ...]
+    threads: int
+    lang: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"kernels": list(self.kernels)}
+
+
+def info() -> Info:
+    """Report the settings in force.
+
+    >>> with config_context(threads=1):
+    ...     info().threads
+    1
+    """
+    return Info(_kernel.get() or _default_kernel(), _KERNELS, thread_count(), language())
+
+
+@contextmanager
+def config_context(
+    *, threads: int | None = None, kernel: str | None = None, lang: str | None = None
+) -> Iterator[None]:
+    """Change settings within a `with` block, for this thread or task alone.
+
+    `threads` is the most that one call may use, `kernel` is one of `info().kernels`, and `lang`
+    is "en" or "fr". The first two change the speed, never the result.
+    """
+    changes: list[tuple[ContextVar[Any], Any]] = []
+    if threads is not None:
+        changes.append((_threads, _check_threads(threads, "threads")))
+    if kernel is not None:
+        changes.append((_kernel, _check_kernel(kernel, "kernel")))
+    if lang is not None:
+        changes.append((_lang, language(lang)))
+    tokens = [setting.set(value) for setting, value in changes]
+    try:
+        yield
+    finally:
+        for token in tokens:
+            token.var.reset(token)
+
+
+def language(lang: str | None = None) -> str:
+    """Check a language, or give the one in force."""
+    if lang is None:
+        return _lang.get()
+    if lang not in _LANGUAGES:
+        raise ValueError(f'lang must be "en" or "fr", got {lang!r}')
+    return lang
+
+
+def thread_count() -> int:
+    """The most threads that a call may use."""
+    if threads := _threads.get():
+        return threads
+    if text := os.environ.get("LINLOSS_NUM_THREADS", "").strip():
+        return _check_threads(int(text) if text.isdecimal() else text, "LINLOSS_NUM_THREADS")
+    # This one belongs to other programs too, so a value that we cannot use is not our error.
+    text = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    if text.isdecimal() and int(text) > 0:
+        return int(text)
+    if hasattr(os, "sched_getaffinity"):
+        return min(len(os.sched_getaffinity(0)), _container_cpus())
+    return os.cpu_count() or 1
+
+
+@functools.cache
+def _container_cpus() -> int:
+    """A container's CPU quota, which the affinity mask does not show."""
+    try:
+        with open("/sys/fs/cgroup/cpu.max", encoding="ascii") as file:
+            quota, period = file.read().split()
+        return math.ceil(int(quota) / int(period))
+    except (OSError, ValueError):
+        return os.cpu_count() or 1
+
+
+def _check_threads(threads: object, name: str) -> int:
+    if not isinstance(threads, numbers.Integral) or int(threads) < 1:
+        raise ValueError(f"{name} must be a whole number, 1 or more, got {threads!r}")
+    return int(threads)
+
+
+def _check_kernel(kernel: str, name: str) -> str:
+    if kernel not in _KERNELS:
+        raise ValueError(
+            f"{name} must be one that this processor runs ({', '.join(_KERNELS)}), got {kernel!r}"
+        )
+    return kernel
+
+
+@functools.cache
+def _default_kernel() -> str:
+    return _check_kernel(os.environ.get("LINLOSS_KERNEL") or _KERNELS[0], "LINLOSS_KERNEL")
+
+
+def _kernel_in_force() -> _core.Kernel:
+    return _core.load_kernel(_kernel.get() or _default_kernel())
+
+
+_core.use_settings(_kernel_in_force, thread_count)

@@ -1,0 +1,80 @@
+"""Telling what kind of thing an argument is, without importing any library to ask."""
+
+import os
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from linloss._sources.files import Scan, open_file
+from linloss._sources.memory import Columns, MemoryTable
+from linloss._sources.table import Table
+from linloss._sources.values import Values, array_values
+
+_PLAIN = (np.ndarray, np.generic, list, tuple, int, float, str)
+
+
+def is_dask(data: Any) -> bool:
+    return "dask" in sys.modules and hasattr(type(data), "__dask_graph__")
+
+
+def is_pandas(data: Any) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(data, pandas.Series | pandas.DataFrame)
+
+
+def open_values(data: Any, label: str) -> Values:
+    """Open a number, a list, an array or a series."""
+    if not isinstance(data, _PLAIN):
+        from linloss._sources.frames import open_series
+
+        if values := open_series(data, label):
+            return values
+    return array_values(data, label)
+
+
+def open_column(data: Any, label: str) -> Values:
+    """Open one value per row: (N,), (N, 1), or a table of one column."""
+    opened = open_data(data, label)
+    if isinstance(opened, MemoryTable) and len(names := opened.column_names()) == 1:
+        return opened.column(names[0])
+    if not isinstance(opened, Values):
+        raise ValueError(f"{label} must be one column, got a table: pass the column or its name")
+    shape = opened.shape
+    if shape[1:] == (1,):
+        return Values(opened.data[:, 0], opened.convert)
+    if len(shape) != 1:
+        raise ValueError(f"{label} must have the shape (N,) or (N, 1), got {shape}")
+    return opened
+
+
+def open_data(data: Any, label: str) -> Table | Values:
+    """Open a file, a table or an array."""
+    if isinstance(data, str | os.PathLike | Scan):
+        data = open_file(data)
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        data = {name: data[name] for name in data.dtype.names}
+    if isinstance(data, _PLAIN):
+        return array_values(data, label)
+    if isinstance(data, Mapping):
+        check_indexes({f"column {name!r}": column for name, column in data.items()})
+        return Columns(data, open_column)
+    if hasattr(type(data), "read") and hasattr(type(data), "column_names"):
+        table: Table = data
+        return table
+    from linloss._sources.frames import open_frame
+
+    return open_frame(data) or open_values(data, label)
+
+
+def check_indexes(arguments: Mapping[str, Any]) -> None:
+    """Refuse pandas objects whose rows may not correspond."""
+    indexed = [(label, data.index) for label, data in arguments.items() if is_pandas(data)]
+    for label, index in indexed[1:]:
+        first_label, first = indexed[0]
+        if len(index) == len(first) and not index.equals(first):
+            raise ValueError(
+                f"{first_label} and {label} have different pandas indexes: align them with "
+                ".reindex(), or pass .to_numpy() to pair them by position"
+            )

@@ -1,0 +1,170 @@
+"""The rules for w and b."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from linloss._inputs.kinds import check_indexes, is_pandas, open_data, open_values
+from linloss._sources.table import list_names
+from linloss._sources.values import Values
+from linloss._types import Floats, Names, ParameterLike, PerCandidate
+
+
+class Candidates(NamedTuple):
+    """K values of θ, all finite."""
+
+    w: Floats  # (K, d)
+    b: Floats  # (K,)
+    names: Names | None
+    many: bool  # False where the user gave one θ, and expects no axis for K.
+
+    def unpack(self, values: Any) -> PerCandidate:
+        """Shape one value per candidate as the user expects."""
+        if self.many:
+            return values
+        return values[0].item() if values.ndim == 1 else values[0]
+
+    def shape_for(self, n_rows: int) -> tuple[int, ...]:
+        """The shape of a result per row."""
+        return (n_rows, len(self.b)) if self.many else (n_rows,)
+
+    def on_features(self, features: Sequence[Hashable]) -> "Candidates":
+        """Spread named weights over these features, with 0 for the others."""
+        position = {name: i for i, name in enumerate(features)}
+        w = np.zeros((len(self.b), len(features)))
+        w[:, [position[name] for name in self.names or ()]] = self.w
+        return self._replace(w=w, names=tuple(features))
+
+
+def check_theta(w: ParameterLike, b: ParameterLike) -> Candidates:
+    names, weights = _named_weights(w)
+    intercepts = _floats(b, "b")
+    if weights.ndim > 2:
+        raise ValueError(f"w must have the shape (d,) or (K, d), got {weights.shape}")
+    if intercepts.ndim > 1:
+        raise ValueError(f"b must be a number or have the shape (K,), got {intercepts.shape}")
+    many = weights.ndim == 2 or intercepts.ndim == 1
+    n_candidates = len(weights) if weights.ndim == 2 else intercepts.size
+    if intercepts.ndim == 1 and len(intercepts) != n_candidates:
+        raise ValueError(
+            f"b must be a number or have one value per row of w ({n_candidates}), "
+            f"got {len(intercepts)}"
+        )
+    if n_candidates == 0:
+        raise ValueError("w and b must give at least one candidate, got none")
+    if weights.ndim == 2:
+        check_indexes({"w": w, "b": b})
+    _check_finite(weights, "w", names)
+    _check_finite(intercepts, "b", None)
+    if weights.ndim < 2:
+        weights = weights.reshape(1, -1).repeat(n_candidates, axis=0)
+    if intercepts.ndim == 0:
+        intercepts = intercepts.repeat(n_candidates)
+    return Candidates(np.ascontiguousarray(weights), np.ascontiguousarray(intercepts), names, many)
+
+
+def stack_thetas(thetas: Mapping[Any, Any]) -> Candidates:
+    """Put named pairs (w, b) on the same features: all that any of them names."""
+    if not isinstance(thetas, Mapping) or not thetas:
+        raise ValueError(
+            f'thetas must map names to pairs (w, b), as in {{"A": (w, b)}}, got {thetas!r:.40}'
+        )
+    stacked = _stack_alike(list(thetas.values()))
+    if stacked is not None:
+        return stacked
+    each = {name: _one_theta(name, theta) for name, theta in thetas.items()}
+    (first_name, first), *others = each.items()
+    for name, other in others:
+        if (first.names is None) != (other.names is None):
+            raise ValueError(
+                f"of the candidates {first_name!r} and {name!r}, only one names its weights: "
+                "name them in all or in none"
+            )
+        if first.names is None and first.w.shape != other.w.shape:
+            raise ValueError(
+                f"the candidates {first_name!r} and {name!r} must have as many weights, "
+                f"got {first.w.size} and {other.w.size}"
+            )
+    candidates = list(each.values())
+    if first.names is not None:
+        features = list(dict.fromkeys(name for one in candidates for name in one.names or ()))
+        candidates = [one.on_features(features) for one in candidates]
+    w, b = np.vstack([one.w for one in candidates]), np.hstack([one.b for one in candidates])
+    return Candidates(w, b, candidates[0].names, many=True)
+
+
+def _stack_alike(thetas: list[Any]) -> Candidates | None:
+    """Check thousands of plain pairs at once, or leave them to be checked one by one."""
+    if not all(isinstance(theta, tuple | list) and len(theta) == 2 for theta in thetas):
+        return None
+    ws, bs = [theta[0] for theta in thetas], [theta[1] for theta in thetas]
+    kinds, names = set(map(type, ws)), None
+    if kinds == {dict}:
+        names = tuple(dict.fromkeys(name for w in ws for name in w))
+        ws = [[w.get(name, 0) for name in names] for w in ws]
+    elif not kinds <= {list, tuple, np.ndarray}:
+        return None
+    try:
+        stacked = check_theta(ws, bs)
+    except (TypeError, ValueError):
+        return None
+    return stacked._replace(names=names) if np.ndim(ws[0]) == 1 else None
+
+
+def _one_theta(name: Hashable, theta: Any) -> Candidates:
+    if not isinstance(theta, tuple | list) or len(theta) != 2:
+        raise TypeError(f"candidate {name!r} must be a Theta or a pair (w, b), got {theta!r:.40}")
+    try:
+        candidate = check_theta(*theta)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"candidate {name!r}: {error}") from None
+    if candidate.many:
+        raise ValueError(f"candidate {name!r} must be one θ, got {len(candidate.b)}: name each")
+    return candidate
+
+
+def _named_weights(w: Any) -> tuple[Names | None, Floats]:
+    if is_pandas(w):
+        labels = w.columns if w.ndim == 2 else w.index
+        if labels.has_duplicates:
+            raise ValueError(f"w must name each feature once, got {list_names(list(labels))}")
+        if list(labels) == list(range(len(labels))):  # pandas' stand-in for no names.
+            return None, _floats(w.to_numpy(), "w")
+        return tuple(labels), _floats(w.to_numpy(), "w")
+    if not isinstance(w, Mapping | list | tuple | np.ndarray | str | float | int):
+        table = open_data(w, "w")
+        if not isinstance(table, Values):
+            w = {name: w[name] for name in table.column_names()}
+    if not isinstance(w, Mapping):
+        return None, _floats(w, "w")
+    weights = [_floats(value, f"w[{name!r}]") for name, value in w.items()]
+    shapes = {weight.shape for weight in weights} - {()}
+    if len(shapes) > 1 or any(len(shape) > 1 for shape in shapes):
+        raise ValueError(f"w must map each name to a number or to K numbers, got shapes {shapes}")
+    if shapes:
+        return tuple(w), np.stack(np.broadcast_arrays(*weights), axis=1)
+    return tuple(w), np.array(weights, dtype=np.float64)
+
+
+def _floats(data: Any, label: str) -> Floats:
+    if data is None:
+        hint = " (0 for no intercept)" if label == "b" else ""
+        raise TypeError(f"{label} is required{hint}, got None")
+    values = open_values(data, label).readable()
+    if not isinstance(values, np.ndarray):  # Arrow and Polars give NaN for null.
+        return np.array(values, dtype=np.float64)
+    floats: Floats = values.astype(np.float64)
+    return np.ma.filled(floats, np.nan) if hasattr(floats, "mask") else floats
+
+
+def _check_finite(values: Floats, label: str, names: Names | None) -> None:
+    finite = np.isfinite(values)
+    if finite.all():
+        return
+    position = np.unravel_index(finite.argmin(), values.shape)
+    index = [str(i) for i in position]
+    if names:
+        index[-1] = repr(names[position[-1]])
+    where = f" at {label}[{', '.join(index)}]" if index else ""
+    raise ValueError(f"{label} must be finite, got {values[position]}{where}")

@@ -1,0 +1,93 @@
+"""Least squares on a small triangular factor, where columns may depend on one another."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from linloss._types import Floats
+
+# A direction is real if it stands this many times above the rounding noise of its columns.
+_NOISE_MARGIN = 2.0
+
+
+def lengths(matrix: Floats, axis: int = 0) -> Floats:
+    """Euclidean norms that neither overflow nor underflow."""
+    norms: Floats = np.hypot.reduce(matrix, axis=axis, initial=0.0)
+    return norms
+
+
+class LeastSquares:
+    """The least w that minimises ‖A·w − z‖, given the upper triangular R = [A | z].
+
+    `noise` is each column's rounding noise. Columns are measured in it, so that the rank depends
+    on no unit. A basis of them is solved for, and its weights are then shared with the others.
+    """
+
+    def __init__(self, R: Floats, noise: Floats, most_rank: int) -> None:
+        d = len(noise)
+        self._noise = noise = np.where(noise > 0, noise, 1.0)
+        scaled = R / np.append(noise, 1.0)
+        strengths = np.linalg.svd(scaled[:d, :d], compute_uv=False)
+        self.rank = rank = min(int((strengths > _NOISE_MARGIN).sum()), most_rank)
+        order = np.arange(d)
+        if rank < d:
+            order = _strongest_first(scaled[:d, :d], rank)
+            scaled = np.linalg.qr(scaled[:, [*order, d]], mode="r")
+        self._basis, self._others = order[:rank], order[rank:]
+        triangle = scaled[:rank, :rank]
+        solved = np.linalg.solve(triangle, np.hstack([np.eye(rank), scaled[:rank, rank:]]))
+        self._inverse, mixtures = solved[:, :rank], solved[:, rank:d]
+        spreads = lengths(triangle)
+        self.condition = float(lengths(self._inverse * spreads[:, None], 1).max(initial=1.0))
+
+        # Each other column is a mixture of the basis. A share that is only noise must go:
+        # in small units it would look large.
+        mixtures[np.abs(mixtures) * spreads[:, None] <= _NOISE_MARGIN] = 0
+        self._mixtures = mixtures * noise[self._others] / noise[self._basis, None]
+        self.w = self._shared(solved[:, d] / noise[self._basis])
+        leftover = scaled[rank:, rank:d] @ (self.w * noise)[self._others] - scaled[rank:, d]
+        self.residual = float(lengths(leftover))
+
+    def _shared(self, basis_w: Floats) -> Floats:
+        """The w of least norm with the same effect as these weights on the basis alone."""
+        w = np.zeros(len(self._noise))
+        if n_others := len(self._others):
+            Q, R = np.linalg.qr(np.vstack([self._mixtures, np.eye(n_others)]))
+            w[self._others] = np.linalg.solve(R, basis_w @ Q[: self.rank])
+        w[self._basis] = basis_w - self._mixtures @ w[self._others]
+        return w
+
+    def step(self, half_gradient: Floats) -> Floats:
+        """The change of w that cancels this value of Aᵀ(A·w − z)."""
+        noise = self._noise[self._basis]
+        scaled = (half_gradient[self._basis] / noise) @ self._inverse
+        return self._shared(-(self._inverse @ scaled) / noise)
+
+    def sensitivities(self) -> Floats:
+        """The roots of the diagonal of (AᵀA)⁻¹, or NaN for a weight that the data leave open."""
+        result = np.full(len(self._noise), np.nan)
+        settled = ~self._mixtures.any(axis=1)
+        result[self._basis[settled]] = (lengths(self._inverse, 1) / self._noise[self._basis])[
+            settled
+        ]
+        return result
+
+    def sensitivity_of(self, x: Floats) -> float:
+        """√(xᵀ(AᵀA)⁻¹x), or NaN if the data leave x·w open."""
+        basis, others = self._basis, self._others
+        mismatch = np.abs(x[others] - x[basis] @ self._mixtures)
+        noise = self._noise[others] + self._noise[basis] @ np.abs(self._mixtures)
+        if (mismatch > _NOISE_MARGIN * noise).any():
+            return np.nan
+        return float(lengths((x[basis] / self._noise[basis]) @ self._inverse))
+
+
+def _strongest_first(A: Floats, rank: int) -> NDArray[np.intp]:
+    """Order the columns by choosing, `rank` times, the one furthest from those already chosen."""
+    A, chosen = A.copy(), []
+    for _ in range(rank):
+        squares = np.einsum("ij,ij->j", A, A)
+        squares[chosen] = -1
+        chosen.append(int(squares.argmax()))
+        unit = A[:, chosen[-1]] / np.sqrt(squares[chosen[-1]])
+        A -= np.outer(unit, unit @ A)
+    return np.concatenate([chosen, np.setdiff1d(np.arange(A.shape[1]), chosen)]).astype(np.intp)

@@ -1,0 +1,70 @@
+"""From checked arguments to plain lists for the reference, and from its lists back to results."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from linloss._inputs import check_counts, check_data, check_out, check_theta, no_rows, overflow
+from linloss._passes import copies
+from linloss._types import Floats, Missing, PerCandidate
+
+
+class Lists:
+    """The candidates, and the rows that are not skipped, as Python floats."""
+
+    def __init__(
+        self,
+        X: Any,
+        y: Any,
+        w: Any,
+        b: Any,
+        missing: Missing,
+        sample_weight: Any = None,
+        *,
+        averages: bool = False,
+        out: Floats | None = None,
+    ) -> None:
+        self._candidates = candidates = check_theta(w, b)
+        data = check_data(X, y, candidates, sample_weight, missing)
+        self._out = out
+        if out is not None and data.source.n_rows is not None:
+            check_out(out, candidates.shape_for(data.source.n_rows), data, (w, b))
+        if not (pieces := list(copies(data))):
+            raise no_rows()
+        rows = np.concatenate(pieces)
+        if out is not None and data.source.n_rows is None:
+            check_out(out, candidates.shape_for(len(rows)), data, (w, b))
+        self._kept = ~np.isnan(rows).any(axis=1)
+        rows = rows[self._kept]
+        self.thetas = list(zip(candidates.w.tolist(), candidates.b.tolist(), strict=True))
+        self.X: list[list[float]] = rows[:, :-2].tolist()
+        self.y: list[float] = rows[:, -2].tolist()
+        self.sample_weight: list[float] | None = None
+        if averages:
+            check_counts(len(rows), len(self._kept) - len(rows), int((rows[:, -1] > 0).sum()))
+        if data.weighted:
+            # Weights are relative: a power of two brings them into range and changes no digit.
+            exponent = math.frexp(rows[:, -1].max())[1]
+            self.sample_weight = [math.ldexp(s, -exponent) for s in rows[:, -1].tolist()]
+
+    def per_row(self, columns: list[list[float]]) -> Floats:
+        """Put one list per candidate side by side, with NaN in the skipped rows."""
+        n_rows = len(self._kept)
+        result = np.full((n_rows, len(columns)), np.nan)
+        result[self._kept] = _finite(columns).T
+        result = result.reshape(self._candidates.shape_for(n_rows))
+        if self._out is None:
+            return result
+        self._out[...] = result
+        return self._out
+
+    def per_candidate(self, values: list[Any]) -> PerCandidate:
+        return self._candidates.unpack(_finite(values))
+
+
+def _finite(values: list[Any]) -> Floats:
+    array = np.array(values, dtype=np.float64)
+    if not np.isfinite(array).all():
+        raise overflow()
+    return array

@@ -1,0 +1,56 @@
+"""Tables whose columns are all at hand."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from typing import Any
+
+from linloss._sources.table import Piece, unknown_column
+from linloss._sources.values import Values, in_slices
+
+
+class MemoryTable(ABC):
+    """Named columns of a known length."""
+
+    def _start(self, names: Sequence[Hashable], n_rows: int, where: str) -> None:
+        self._names = Counter(names)
+        self.repeated = {name for name, count in self._names.items() if count > 1}
+        self.n_rows = n_rows
+        self._where = where
+
+    @abstractmethod
+    def _values(self, name: Any, label: str) -> Values: ...
+
+    def column_names(self) -> Sequence[Hashable]:
+        return list(self._names)
+
+    def column(self, name: Hashable) -> Values:
+        if name not in self._names:
+            raise unknown_column(name, self.column_names(), self._where)
+        if name in self.repeated:
+            raise ValueError(f"{self._where} has several columns named {name!r}: rename them")
+        return self._values(name, f"column {name!r} of {self._where}")
+
+    def read(self, names: Sequence[Any]) -> Iterator[Piece]:
+        for _, n_rows, columns in in_slices([self.column(name) for name in names], self.n_rows):
+            yield Piece(columns, n_rows)
+
+
+class Columns(MemoryTable):
+    """A mapping from names to columns, each opened by `open_column` when it is wanted."""
+
+    def __init__(
+        self, columns: Mapping[Hashable, Any], open_column: Callable[[Any, str], Values]
+    ) -> None:
+        self._columns, self._open_column = columns, open_column
+        first = next(iter(columns.values()), ())
+        self._start(list(columns), len(first) if hasattr(first, "__len__") else 1, "X")
+
+    def _values(self, name: Any, label: str) -> Values:
+        column = self._columns[name]
+        values = self._open_column(column if hasattr(column, "__len__") else [column], label)
+        if values.shape[0] != self.n_rows:
+            raise ValueError(
+                f"{label} must be as long as the first ({self.n_rows}), got {values.shape[0]}"
+            )
+        return values

@@ -1,0 +1,110 @@
+"""Arrays, lists and series, as columns that the core can read."""
+
+import numbers
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from linloss._sources.table import Column
+from linloss._types import Floats
+
+_CONVERTED_AT_ONCE = 1 << 18
+_FEWEST_ROWS = 4096
+
+_WAYS_OUT = {
+    "c": ("complex numbers", "pass their real part or their magnitude"),
+    "T": ("text", "convert it to numbers first"),
+    "M": ("dates", "convert them to a count of days or seconds first"),
+    "m": ("durations", "convert them to a count of days or seconds first"),
+}
+
+
+@dataclass(frozen=True)
+class Values:
+    """A column or a matrix. The core reads it in place, unless slices must be converted first."""
+
+    data: Any
+    convert: Callable[[Any], Column] | None = None
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.data.shape if isinstance(self.data, np.ndarray) else (len(self.data),)
+
+    def rows(self, start: int, stop: int) -> "Values":
+        whole = start == 0 and stop == len(self.data)
+        return self if whole else Values(self.data[start:stop], self.convert)
+
+    def readable(self) -> Column:
+        return self.convert(self.data) if self.convert else self.data
+
+
+def in_slices(values: Sequence[Values], n_rows: int) -> Iterator[tuple[int, int, list[Column]]]:
+    """Yield (first row, row count, columns): all at once, unless something must be converted."""
+    width = sum(int(np.prod(one.shape[1:])) for one in values if one.convert)
+    step = max(n_rows, 1)
+    if width:
+        # A power of two ends on a block boundary, which keeps the order of the sums.
+        step = max(_FEWEST_ROWS, _CONVERTED_AT_ONCE >> (width - 1).bit_length())
+    for start in range(0, n_rows, step):
+        stop = min(start + step, n_rows)
+        yield start, stop - start, [one.rows(start, stop).readable() for one in values]
+
+
+def not_numbers(label: str, found: str, way_out: str = "convert it to numbers first") -> TypeError:
+    return TypeError(f"{label} must hold real numbers, got {found}: {way_out}")
+
+
+def array_values(data: Any, label: str) -> Values:
+    """Take anything that NumPy reads as an array of real numbers, with None for missing."""
+    if hasattr(data, "todense"):
+        raise not_numbers(label, "a sparse matrix", "pass a dense one, as from .toarray()")
+    array = _as_array(data, label)
+    kind = array.dtype.kind
+    if kind in "fiub":
+        return Values(array)
+    if kind != "O":
+        described = _WAYS_OUT.get("T" if kind in "US" else kind, (f"the type {array.dtype}",))
+        raise not_numbers(label, *described)
+    if array.ndim == 0:
+        return Values(_objects_to_floats(array, label))
+    return Values(array, lambda objects: _objects_to_floats(objects, label))
+
+
+def _as_array(data: Any, label: str) -> NDArray[Any]:
+    masked = sys.modules.get("numpy.ma")  # Slow to import, and absent unless someone uses it.
+    try:
+        if masked and isinstance(data, list | tuple):
+            kinds = set(map(type, data))
+            if any(issubclass(kind, masked.MaskedArray) for kind in kinds):
+                data = masked.stack(data)
+        return data if masked and isinstance(data, masked.MaskedArray) else np.asarray(data)
+    except ValueError:
+        raise ValueError(
+            f"{label} must be rectangular, got rows of different lengths: "
+            "write None where a value is missing"
+        ) from None
+
+
+def _objects_to_floats(objects: NDArray[Any], label: str) -> Floats:
+    from decimal import Decimal
+
+    if hasattr(objects, "mask"):
+        objects = np.where(np.ma.getmaskarray(objects), np.array(None), objects)
+    absent = type(getattr(sys.modules.get("pandas"), "NA", None))
+    kinds = set(map(type, objects.flat))
+    accepted = (numbers.Real, Decimal, np.bool_, type(None), absent)
+    if refused := {k for k in kinds if not issubclass(k, accepted) or k is np.timedelta64}:
+        value = next(value for value in objects.flat if type(value) in refused)
+        found = "text" if isinstance(value, str | bytes) else f"a {type(value).__name__}"
+        raise not_numbers(label, f"{found} ({value!r:.40})")
+    if absent in kinds:
+        cells = [None if type(value) is absent else value for value in objects.flat]
+        objects = np.array(cells, dtype=object).reshape(objects.shape)
+    try:
+        return objects.astype(np.float64)
+    except OverflowError:
+        raise ValueError(f"{label} holds a number that overflows float64: rescale it") from None

@@ -1,0 +1,142 @@
+"""The formulas as plain Python loops, to read beside the mathematics and to check the core by.
+
+The four verbs have the signatures, result types and errors of their namesakes in `linloss`, with
+which they share the reading and checking of arguments, and none of the arithmetic.
+"""
+
+from collections.abc import Sequence
+
+from linloss._lists import Lists
+from linloss._types import DataLike, Floats, Missing, ParameterLike, PerCandidate
+
+__all__ = ["loss_and_gradient", "losses", "mean_loss", "predict"]
+
+
+def predict_row(x: Sequence[float], w: Sequence[float], b: float) -> float:
+    """ŷ = z = Σ wᵢxᵢ + b"""
+    d = len(w)
+    z = b
+    for i in range(d):
+        z += w[i] * x[i]
+    y_hat = z
+    return y_hat
+
+
+def row_loss(y_hat: float, y: float) -> float:
+    """ℓ = (ŷ − y)²"""
+    error = y_hat - y
+    loss = error * error
+    return loss
+
+
+def average(losses: Sequence[float], sample_weight: Sequence[float] | None = None) -> float:
+    """𝓛 = (1/N) Σ ℓ"""
+    if sample_weight is not None:
+        return weighted_average(losses, sample_weight)
+    N = len(losses)
+    total = 0.0
+    for loss in losses:
+        total += loss
+    return total / N
+
+
+def weighted_average(losses: Sequence[float], sample_weight: Sequence[float]) -> float:
+    """𝓛 = Σ s·ℓ / Σ s"""
+    total = total_weight = 0.0
+    for loss, s in zip(losses, sample_weight, strict=True):
+        total += s * loss
+        total_weight += s
+    return total / total_weight
+
+
+def predict(
+    X: DataLike,
+    w: ParameterLike,
+    b: ParameterLike,
+    *,
+    missing: Missing = "raise",
+    out: Floats | None = None,
+) -> Floats:
+    """ŷ for each row.
+
+    >>> predict([[50, 2], [30, 1]], [3, 10], 20)
+    array([190., 120.])
+    """
+    given = Lists(X, ..., w, b, missing, out=out)
+    return given.per_row([[predict_row(x, w, b) for x in given.X] for w, b in given.thetas])
+
+
+def losses(
+    X: DataLike,
+    y: DataLike,
+    w: ParameterLike,
+    b: ParameterLike,
+    *,
+    missing: Missing = "raise",
+    out: Floats | None = None,
+) -> Floats:
+    """ℓ for each row.
+
+    >>> losses([[50, 2], [30, 1]], [200, 115], [3, 10], 20)
+    array([100.,  25.])
+    """
+    given = Lists(X, y, w, b, missing, out=out)
+    return given.per_row([_losses(given, w, b) for w, b in given.thetas])
+
+
+def mean_loss(
+    X: DataLike,
+    y: DataLike,
+    w: ParameterLike,
+    b: ParameterLike,
+    *,
+    sample_weight: DataLike = None,
+    missing: Missing = "raise",
+) -> PerCandidate:
+    """𝓛, from a plain running total.
+
+    >>> mean_loss([[50, 2], [30, 1]], [200, 115], [3, 10], 20)
+    62.5
+    """
+    given = Lists(X, y, w, b, missing, sample_weight, averages=True)
+    return given.per_candidate([_mean_loss(given, w, b) for w, b in given.thetas])
+
+
+def loss_and_gradient(
+    X: DataLike,
+    y: DataLike,
+    w: ParameterLike,
+    b: ParameterLike,
+    *,
+    sample_weight: DataLike = None,
+    missing: Missing = "raise",
+) -> tuple[PerCandidate, Floats]:
+    """𝓛, and its gradient in w's order with b last.
+
+    >>> loss_and_gradient([[50, 2], [30, 1]], [200, 115], [3, 10], 20)
+    (62.5, array([-350.,  -15.,   -5.]))
+    """
+    given = Lists(X, y, w, b, missing, sample_weight, averages=True)
+    return (
+        given.per_candidate([_mean_loss(given, w, b) for w, b in given.thetas]),
+        given.per_candidate([_gradient(given, w, b) for w, b in given.thetas]),
+    )
+
+
+def _losses(given: Lists, w: list[float], b: float) -> list[float]:
+    return [row_loss(predict_row(x, w, b), y) for x, y in zip(given.X, given.y, strict=True)]
+
+
+def _mean_loss(given: Lists, w: list[float], b: float) -> float:
+    return average(_losses(given, w, b), given.sample_weight)
+
+
+def _gradient(given: Lists, w: list[float], b: float) -> list[float]:
+    """∂𝓛/∂wᵢ is the mean of 2(ŷ − y)·xᵢ, and ∂𝓛/∂b is the mean of 2(ŷ − y)."""
+    errors = [predict_row(x, w, b) - y for x, y in zip(given.X, given.y, strict=True)]
+    gradient = []
+    for i in range(len(w)):
+        terms = [error * x[i] for error, x in zip(errors, given.X, strict=True)]
+        gradient.append(2 * average(terms, given.sample_weight))
+    gradient.append(2 * average(errors, given.sample_weight))
+    return gradient
