@@ -93,7 +93,9 @@ class DelimitedTable(SpreadsheetTable[_Layout]):
             usual = "," if layout.separator == ";" and len(layout.header) > 1 else "."
             decimal = max(marks_of_number_columns(others), default=usual)
         plain = self._file.saved_encoding == "utf-8" and self._file.head[:3] != "\ufeff".encode()
-        return Dialect(layout.separator, decimal, byte_order_mark=not plain)
+        # A file of one column has no separator to keep.
+        separator = "," if len(layout.header) == 1 and decimal == "." else layout.separator
+        return Dialect(separator, decimal, byte_order_mark=not plain)
 
     @cached_property
     def _lines(self) -> list[bytes]:
@@ -117,30 +119,30 @@ class DelimitedTable(SpreadsheetTable[_Layout]):
             key=lambda g: (header.count_names(g[0], names), len(g[0]) > 1, g[1].regularity()),
         )[0]
 
-    def _cut(self, layout: _Layout) -> Generator[bytes, None, None]:
+    def _cut(self, layout: _Layout) -> Generator[bytearray, None, None]:
         """Yield whole rows, a few at first so that a look at the top of the file is quick."""
         wide = min(_BLOCK_BYTES_PER_COLUMN * len(layout.header), _LARGEST_BLOCK_BYTES)
         to_skip = sum(map(len, self._lines[: layout.n_lines]))
         with self._file.open() as stream:
-            data = b""
-            while len(data) <= to_skip and (more := stream.read(_FIRST_BLOCK_BYTES)):
-                data += more
-            data = data[to_skip:]
-            index = 0
-            while more := stream.read(max(_BLOCK_BYTES, wide)):
+            # Transcoding may give fewer bytes than were asked for, but never under a quarter.
+            rest = stream.read_after(bytearray(), 4 * to_skip + 8)[to_skip:]
+            index, size = 0, _FIRST_BLOCK_BYTES
+            while len(data := stream.read_after(rest, size)) > len(rest):
                 self.progress = stream.share_read()
+                size = max(_BLOCK_BYTES, wide)
                 end = records.whole_rows_length(data, layout.separator)
+                rest = data[end:]
                 if end:
-                    yield data[:end]
+                    del data[end:]
+                    yield data
                     index += 1
-                elif len(data) > _LONGEST_ROW_BYTES:
+                elif len(rest) > _LONGEST_ROW_BYTES:
                     raise ValueError(
                         f"line {self._first_line(layout, index)} of {self._name} starts a row of "
                         f'over {_LONGEST_ROW_BYTES >> 20} MB, the limit: is a quote (") left open?'
                     )
-                data = data[end:] + more
-            if data:
-                yield data
+            if rest:
+                yield rest
 
     def _first_line(self, layout: _Layout, index: int) -> int:
         """Count lines by reading again, so that only an error pays for them."""

@@ -28,13 +28,13 @@ class BlockFormat:
     separator: str
     width: int
     # Falls with each block that is not plain numbers, until trying is no longer worth the time.
-    credit: int = 4
+    credit: int = 8
 
 
 class DelimitedBlock(Block):
     """Whole rows, as bytes."""
 
-    def __init__(self, data: bytes, form: BlockFormat, first_line: Callable[[], int]) -> None:
+    def __init__(self, data: bytearray, form: BlockFormat, first_line: Callable[[], int]) -> None:
         self._data = data
         self._form = form
         self._first_line = first_line
@@ -114,7 +114,7 @@ class DelimitedBlock(Block):
             return "skip"
 
         # Bytes that do not decode matter only in a wanted cell, which is then not a number.
-        data = self._data
+        data: bytes | bytearray = self._data
         if not data.isascii():
             data = data.decode(self._form.file.encoding, "replace").encode()
         try:
@@ -134,7 +134,7 @@ class DelimitedBlock(Block):
 
     def _split(
         self,
-        data: bytes,
+        data: bytes | bytearray,
         types: dict[int, Any],
         on_ragged: Callable[[Any], str] | None = None,
         **conversion: Any,
@@ -166,14 +166,16 @@ class DelimitedBlock(Block):
         data = self._data
         if b'"' not in data:
             return
-        # With one row for each line, only the last line can hide such a quote.
-        start = 0
-        if n_rows == records.count_lines(data) and data.endswith(b"\n"):
-            start = data.rfind(b"\n", 0, -1) + 1
-        offset = records.runaway_quote(data[start:], self._form.separator)
+        # A block that ends outside quotes, with a row for each line, has swallowed nothing.
+        separator = self._form.separator
+        if n_rows == records.count_lines(data) and (
+            records.whole_rows_length(data, separator) == len(data)
+        ):
+            return
+        offset = records.runaway_quote(data, separator)
         if offset is not None:
             raise ValueError(
-                f'{self.line_at(start + offset)} opens a quote (") that is never closed: '
+                f'{self.line_at(offset)} opens a quote (") that is never closed: '
                 "close it or remove it"
             )
 

@@ -1,6 +1,7 @@
 """Numbers written as text, a column at a time."""
 
 import math
+from contextlib import suppress
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -38,26 +39,37 @@ def is_number(text: ArrowArray, decimal: str) -> ArrowArray:
 
 def holds(text: ArrowArray, characters: str) -> str:
     """Give those of these characters that may occur in a column, far faster than cell by cell."""
-    data = b"".join(text.buffers()[2:] if text.buffers()[2] else ())
-    return "".join(character for character in characters if character.encode() in data)
+    data = bytes(text.buffers()[2] or b"")
+    # Looking for one byte is much faster than looking for several, and usually settles it.
+    return "".join(c for c in characters if c.encode()[-1] in data and c.encode() in data)
 
 
 def parse_numbers(text: ArrowArray, decimal: str) -> tuple[ArrowArray, ArrowArray | None]:
     """Give a column's values, and a mask of the cells that are neither numbers nor missing."""
+    group_marks = holds(text, _OTHER_MARK[decimal] + _GROUP_MARKS)
+    # A failed cast is slow, so a few cells go first.
+    with suppress(pa.ArrowInvalid):
+        if not group_marks and _cast(text[:100], decimal):
+            return _cast(text, decimal), None
     numeric = is_number(text, decimal)
-    all_numeric = numeric.false_count == 0
-    digits = text if all_numeric else pc.if_else(numeric, text, None)
-    for mark in holds(digits, _OTHER_MARK[decimal] + _GROUP_MARKS):
+    digits = pc.if_else(numeric, text, None) if numeric.false_count else text
+    for mark in group_marks:
         digits = pc.replace_substring(digits, mark, "")
-    for mark in holds(digits, ",−"):
-        digits = pc.replace_substring(digits, mark, "." if mark == "," else "-")
-    values = digits.cast(pa.float64())
-    if all_numeric:
+    if holds(digits, "−"):
+        digits = pc.replace_substring(digits, "−", "-")
+    values = _cast(digits, decimal)
+    if not numeric.false_count:
         return values, None
     word = pc.index_in(pc.ascii_lower(text), pa.array(list(_WORDS)))
     values = pc.coalesce(values, pa.array(list(_WORDS.values())).take(word))
     unreadable = pc.and_not(word.is_null(), numeric).fill_null(False)
     return values, unreadable if unreadable.true_count else None
+
+
+def _cast(digits: ArrowArray, decimal: str) -> ArrowArray:
+    if decimal == "," and holds(digits, ","):
+        digits = pc.replace_substring(digits, ",", ".")
+    return digits.cast(pa.float64())
 
 
 def decimal_evidence(text: ArrowArray) -> dict[str, int]:

@@ -22,7 +22,7 @@ def _is_boundary(codes: NDArray[np.uint8], separator: str) -> NDArray[np.bool_]:
     return np.asarray((codes == ord(separator)) | (codes == _LF) | (codes == _CR))
 
 
-def _quoted_cells(data: bytes, separator: str) -> _Quoted:
+def _quoted_cells(data: bytearray, separator: str) -> _Quoted:
     codes = np.frombuffer(data, np.uint8)
     quotes = np.flatnonzero(codes == _QUOTE)
     firsts = quotes[np.diff(quotes, prepend=-2) > 1]
@@ -38,7 +38,7 @@ def _quoted_cells(data: bytes, separator: str) -> _Quoted:
     return _Quoted(firsts[change > 0], lasts[change < 0])
 
 
-def _ends_line(data: bytes) -> NDArray[np.bool_]:
+def _ends_line(data: bytearray) -> NDArray[np.bool_]:
     codes = np.frombuffer(data, np.uint8)
     ends: NDArray[np.bool_] = codes == _LF
     if _CR in data:
@@ -48,23 +48,23 @@ def _ends_line(data: bytes) -> NDArray[np.bool_]:
     return ends
 
 
-def _row_ends(data: bytes, separator: str) -> NDArray[np.intp]:
+def _row_ends(data: bytearray, separator: str) -> NDArray[np.intp]:
     ends = np.flatnonzero(_ends_line(data))
     opens, closes = _quoted_cells(data, separator)
     return ends[np.searchsorted(opens, ends) == np.searchsorted(closes, ends)] + 1  # type: ignore[no-any-return]
 
 
-def count_lines(data: bytes) -> int:
+def count_lines(data: bytearray) -> int:
     """Count the line ends, of any of the three kinds."""
     return int(np.count_nonzero(_ends_line(data)))
 
 
-def row_offset(data: bytes, separator: str, row: int) -> int:
+def row_offset(data: bytearray, separator: str, row: int) -> int:
     """Give the offset at which a row starts."""
     return int(_row_ends(data, separator)[row - 1]) if row else 0
 
 
-def whole_rows_length(data: bytes, separator: str) -> int:
+def whole_rows_length(data: bytearray, separator: str) -> int:
     """Give the length of the rows that are complete, whatever bytes follow."""
     # A final CR may be half of a CRLF.
     last_lf = data.rfind(_LF)
@@ -75,7 +75,7 @@ def whole_rows_length(data: bytes, separator: str) -> int:
     return int(_row_ends(data[:end], separator).max(initial=0))
 
 
-def runaway_quote(data: bytes, separator: str) -> int | None:
+def runaway_quote(data: bytearray, separator: str) -> int | None:
     """Give the offset of the first quote that swallows rows for want of its closing quote."""
     opens, closes = _quoted_cells(data, separator)
     lines = np.flatnonzero(_ends_line(data))

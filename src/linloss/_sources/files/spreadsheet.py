@@ -218,10 +218,16 @@ def _parse(block: Block, positions: list[int], decimal: str | None) -> _Parsed |
 
 
 def _sum(column: ArrowArray) -> float:
-    total = pc.sum(column).as_py() or 0.0
-    if np.isfinite(total):
-        return float(total)
-    return float(pc.sum(column.filter(pc.is_finite(column))).as_py() or 0.0)
+    """Add up the finite values."""
+    with np.errstate(all="ignore"):
+        total = (
+            pc.sum(column, min_count=0).as_py()
+            if column.null_count
+            else np.from_dlpack(column).sum()
+        )
+    if not np.isfinite(total):
+        total = pc.sum(column.filter(pc.is_finite(column)), min_count=0).as_py()
+    return float(total)
 
 
 def _last_row_with_numbers(columns: Sequence[ArrowArray]) -> int | None:
@@ -258,7 +264,7 @@ def _piece(parsed: _Parsed, layout: Layout, excluded: int | None) -> Piece:
         return block.place(row + (excluded is not None and row >= excluded))
 
     columns = _without_row(parsed.columns, excluded)
-    return Piece(columns, len(columns[0]), place)
+    return Piece([pa.chunked_array([column]) for column in columns], len(columns[0]), place)
 
 
 def _cell(block: Block, row: int, layout: Layout, position: int) -> str:

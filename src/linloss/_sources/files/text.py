@@ -21,8 +21,8 @@ _READ_AS_IS = ("utf-8", "cp1252")
 class Stream(NamedTuple):
     """An open file."""
 
-    # Gives about this many bytes, and none at the end.
-    read: Callable[[int], bytes]
+    # Gives a copy of the first argument followed by about this many more bytes; none at the end.
+    read_after: Callable[[bytearray, int], bytearray]
     share_read: Callable[[], float]
 
 
@@ -39,7 +39,7 @@ class TextFile:
     def head(self) -> bytes:
         """The first lines."""
         with self.open() as stream:
-            return stream.read(HEAD_BYTES)
+            return bytes(stream.read_after(bytearray(), HEAD_BYTES))
 
     @contextmanager
     def open(self) -> Iterator[Stream]:
@@ -50,14 +50,14 @@ class TextFile:
                 return
             decoder = codecs.getincrementaldecoder(self.saved_encoding)()
 
-            def read(size: int) -> bytes:
-                data = stream.read(size)
+            def read_after(start: bytearray, size: int) -> bytearray:
+                data = stream.read_after(bytearray(), size)
                 try:
-                    return decoder.decode(data, final=len(data) < size).encode()
+                    return start + decoder.decode(data, final=len(data) < size).encode()
                 except UnicodeError as error:
                     raise self.wrong_encoding(self.path.name) from error
 
-            yield Stream(read, stream.share_read)
+            yield Stream(read_after, stream.share_read)
 
     def wrong_encoding(self, where: str) -> ValueError:
         """Build the error for bytes that cannot be decoded."""
@@ -68,17 +68,26 @@ class TextFile:
 
     @contextmanager
     def _open_bytes(self) -> Iterator[Stream]:
-        size = self.path.stat().st_size
+        file_size = self.path.stat().st_size
         with self.path.open("rb") as file:
             source = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+
+            def read_after(start: bytearray, size: int) -> bytearray:
+                # Reading in place spares a copy of the whole file, which costs a tenth of the time.
+                data = bytearray(len(start) + size)
+                data[: len(start)] = start
+                n_read = source.readinto(memoryview(data)[len(start) :])
+                del data[len(start) + n_read :]
+                return data
+
             try:
-                yield Stream(source.read, lambda: file.tell() / size)
+                yield Stream(read_after, lambda: file.tell() / file_size)
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
                 raise ValueError(f"{self.path.name} is cut short or damaged: {error}") from error
 
     def _detect_encoding(self) -> str:
         with self._open_bytes() as stream:
-            sample = stream.read(HEAD_BYTES)
+            sample = stream.read_after(bytearray(), HEAD_BYTES)
         if len(sample) == HEAD_BYTES:
             # An even offset beside a line end is between two characters in all three encodings.
             sample = sample[: max(sample.rfind(b"\n"), sample.rfind(b"\r")) + 1 & ~1]
