@@ -4,16 +4,15 @@ import warnings
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
-Vector = NDArray[np.float64]
+from linloss._types import Floats
 
 # Far probes expose a link function or a clipped scaler that looks straight near the data.
 _PROBE_DISTANCES = np.repeat([0.0, 1.0, 1e3, 1e9], 4)[:, np.newaxis]
-_TOLERANCE = 1e-9
+_TOLERANCE = 1e-7  # A support vector machine predicts by another, less accurate, sum.
 
 
 def read_estimator(estimator: Any) -> tuple[Any, float]:
@@ -50,7 +49,7 @@ def _steps(estimator: Any) -> list[Any]:
     return [inner for step in active for inner in _steps(step)]
 
 
-def _coefficients(model: Any) -> tuple[Vector, float]:
+def _coefficients(model: Any) -> tuple[Floats, float]:
     if hasattr(model, "fit"):
         check_is_fitted(model)
     if not all(hasattr(model, attribute) for attribute in ("coef_", "intercept_", "predict")):
@@ -68,7 +67,7 @@ def _coefficients(model: Any) -> tuple[Vector, float]:
     return coefficients[0], float(np.ravel(model.intercept_)[0])
 
 
-def _affine_map(scaler: Any) -> tuple[Vector, Vector]:
+def _affine_map(scaler: Any) -> tuple[Floats, Floats]:
     """Give the gain and offset with which a scaler maps x to gain·x + offset."""
     if not isinstance(scaler, StandardScaler | RobustScaler | MaxAbsScaler | MinMaxScaler):
         raise TypeError(
@@ -88,7 +87,7 @@ def _affine_map(scaler: Any) -> tuple[Vector, Vector]:
     return 1 / scale, -centre / scale
 
 
-def _predict(estimator: Any, probes: Vector) -> Vector:
+def _predict(estimator: Any, probes: Floats) -> Floats:
     # The probes have no column names and may overflow a link function: neither is the user's doing.
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         y_hat = np.ravel(estimator.predict(probes))

@@ -79,6 +79,7 @@ def _verdict(comparison: "Comparison", wording: Wording) -> list[str]:
         return [differ, wording.say("wins once", **lead)]
     meaning = "sure" if gap > chance_limit(comparison.n) * error else "unsure"
     return [
-        f"{differ} {wording.say('wins', **lead, error=wording.number(error))}",
+        differ,
+        wording.say("wins", **lead, error=wording.number(error)),
         wording.say(meaning, best=best, examples=wording.examples(comparison.n)),
     ]

@@ -6,6 +6,7 @@ from linloss._render.document import Block, Equations, Heading, Paragraph, Table
 from linloss._render.terminal import one_line
 
 _EQUATION_WIDTH = 80
+_TABLE = "border-collapse:collapse;margin:.6em 0 .6em 1.5em;color:inherit;white-space:nowrap"
 _RULE = "border-bottom:1px solid #8888;"
 
 
@@ -24,13 +25,13 @@ def _block(block: Block) -> str:
         case Table(header, rows):
             body = "\n".join(_row("td", row) for row in rows)
             return (
-                '<table style="border-collapse:collapse;margin:.6em 0 .6em 1.5em">\n'
+                f'<table style="{_TABLE}">\n'
                 f"<thead>{_row('th', header, _RULE)}</thead>\n<tbody>\n{body}\n</tbody>\n</table>"
             )
         case Equations(equations):
             lines = "\n".join(
                 f'<div style="text-align:right">{_text(equation.symbol)}</div><div>'
-                + "<br>".join(map(_text, equation.lines(_EQUATION_WIDTH)))
+                + "<br/>".join(map(_text, equation.lines(_EQUATION_WIDTH)))
                 + "</div>"
                 for equation in equations
             )

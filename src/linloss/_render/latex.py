@@ -6,7 +6,7 @@ import unicodedata
 from linloss._render.document import Block, Equation, Equations, Heading, Paragraph, Table
 from linloss._render.terminal import one_line
 
-_EQUATION_WIDTH = 64  # Characters that fit the text width of the article class.
+_EQUATION_WIDTH = 60  # Characters that fit the text width of the article class.
 
 _GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi mathit{o} pi rho "

@@ -19,10 +19,10 @@ def rounded(value: float, digits: int = DIGITS) -> Decimal:
     if whole_digits <= _LONGEST_INTEGER:
         digits = max(digits, whole_digits)
     noiseless = _significant(value, max(digits, _NOISELESS_DIGITS))
-    return noiseless if is_short(noiseless) else _significant(value, digits)
+    return noiseless if _is_short(noiseless) else _significant(value, digits)
 
 
-def is_short(value: Decimal) -> bool:
+def _is_short(value: Decimal) -> bool:
     return Context(prec=_EXACT_DIGITS).create_decimal(value) == value
 
 
@@ -33,6 +33,10 @@ def write(value: Decimal, decimal_mark: str) -> str:
     plain = _SMALLEST_PLAIN_EXPONENT <= value.adjusted() < _LONGEST_INTEGER
     text = f"{value:f}" if plain else f"{value:e}".replace("+", "")
     return text.replace("-", "−").replace(".", decimal_mark)
+
+
+def stated(text: str, exact: bool) -> str:
+    return f"{'=' if exact else '≈'} {text}"
 
 
 def factor(number: str) -> str:

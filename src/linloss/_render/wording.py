@@ -1,10 +1,10 @@
-"""Every phrase of the results and figures, in English and in French."""
+"""Every phrase of the results, the figures and the demo, in English and in French."""
 
 import math
 
 from linloss._render import numbers
 
-# In French, ~ stands for the no-break space that goes before : and ;
+# In French, ~ stands for the no-break space that goes before ?, : and ;
 _PHRASES = {
     "undefined": ("undefined", "indéfini"),
     "one example": ("1 example", "1 exemple"),
@@ -72,7 +72,7 @@ _PHRASES = {
         "The estimate equals the observed value.",
         "L’estimation est égale à la valeur observée.",
     ),
-    "about": ("about {number}", "près de {number}"),
+    "about": ("about {number}", "{number} environ"),
     "mean": ("Mean loss", "Perte moyenne"),
     "rows elided": (
         "Only the first {shown} examples are written out; 𝓛 covers all {n}.",
@@ -121,6 +121,44 @@ _PHRASES = {
     "squares": ("Each loss ℓ is the area of a square", "Chaque perte ℓ est l’aire d’un carré"),
     "minimum": ("minimum", "minimum"),
     "per cell": ("examples per cell", "exemples par case"),
+    # Demo
+    "rooms": ("rooms", "pièces"),
+    "demo model": ("How good is a linear model?", "Que vaut un modèle linéaire~?"),
+    "demo model text": (
+        "The model estimates the price of an apartment as ŷ = w₁x₁ + w₂x₂ + b. Its loss on one "
+        "sale is ℓ = (ŷ − y)², and 𝓛 is the mean of those losses. Here is a first try, θ_A.",
+        "Le modèle estime le prix d’un appartement par ŷ = w₁x₁ + w₂x₂ + b. Sa perte sur une "
+        "vente est ℓ = (ŷ − y)², et 𝓛 est la moyenne de ces pertes. Voici un premier essai, θ_A.",
+    ),
+    "demo second": ("A second try", "Un deuxième essai"),
+    "demo second text": (
+        "θ_B keeps w and raises b to 22.5. The data do not change, so 𝓛 depends on θ alone.",
+        "θ_B garde w et porte b à 22,5. Les données ne changent pas~: 𝓛 ne dépend que de θ.",
+    ),
+    "demo compare": ("Which is better?", "Lequel est le meilleur~?"),
+    "demo code": ("Each formula beside its code", "Chaque formule à côté de son code"),
+    "demo code text": (
+        "These lines of linloss.reference computed the examples above. The compiled loops give "
+        "the same ŷ and ℓ, bit for bit.",
+        "Ces lignes de linloss.reference ont calculé les exemples ci-dessus. Les boucles "
+        "compilées donnent les mêmes ŷ et ℓ, au bit près.",
+    ),
+    "demo scale": ("The same at full size", "La même chose en grand"),
+    "demo scale text": (
+        "θ_A on {n} generated sales: 𝓛 {mean_loss}, in {time} ms (build: {kernel}, threads: "
+        "{threads}).",
+        "θ_A sur {n} ventes simulées~: 𝓛 {mean_loss}, en {time} ms (version compilée~: {kernel}, "
+        "fils d’exécution~: {threads}).",
+    ),
+    "demo slopes": ("Which way to move", "Dans quel sens aller"),
+    "demo slopes text": (
+        "The slope in b is {a} at θ_A, so raising b lowers 𝓛. It is {b} at θ_B: for this w no b "
+        "does better, which is why 22.5 was a good try. The slopes in w are not 0, so a fit can "
+        "still improve on θ_B.",
+        "La pente en b vaut {a} en θ_A~: augmenter b fait baisser 𝓛. Elle vaut {b} en θ_B~: pour "
+        "ce w, aucun b ne fait mieux, et c’est pourquoi 22,5 était un bon essai. Les pentes en w "
+        "ne sont pas nulles~: un ajustement peut encore faire mieux que θ_B.",
+    ),
 }
 
 _NO_BREAK = "\N{NO-BREAK SPACE}"
@@ -146,7 +184,7 @@ class Wording:
     def relation(self, value: float) -> str:
         """Write "= 62.5" or "≈ 0.333333"."""
         exact = math.isclose(numbers.rounded(value), value, rel_tol=1e-13)
-        return f"{'=' if exact else '≈'} {self.number(value)}"
+        return numbers.stated(self.number(value), exact)
 
     def count(self, n: int) -> str:
         return f"{n:,}".replace(",", _NO_BREAK if self.french else ",")

@@ -1,0 +1,84 @@
+"""Score named candidates on the same rows, and say how sure the gaps are."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+
+from linloss import _passes, reference
+from linloss._types import DataLike, Missing, Names, ParameterLike
+from linloss._inputs import check_data, stack_thetas
+from linloss._render.numbers import of_feature
+from linloss._results import Comparison, Contender
+
+_TIE = 1e-12  # A relative gap this small is float rounding.
+_LEADERS_SHOWN = 10
+_PARAMETERS_SHOWN = 4
+_SIDE_BY_SIDE_ROWS = 10
+_SIDE_BY_SIDE_CANDIDATES = 5
+
+
+def compare(
+    X: DataLike,
+    y: DataLike,
+    thetas: Mapping[Any, Any],
+    *,
+    sample_weight: DataLike = None,
+    missing: Missing = "raise",
+) -> Comparison:
+    """Find which of several θ has the least 𝓛, by how much, and how sure that gap is.
+
+    All candidates are scored on the same rows: with `missing="skip"`, a row that lacks a feature
+    of any candidate is skipped for all. With δ the per-row difference between a candidate's loss
+    and the best one's, the gap is the mean of δ and its standard error is that of this mean.
+
+    Args:
+        X, y, sample_weight, missing: As for `mean_loss`.
+        thetas: A `Theta` or a pair (w, b) for each name. Named weights may differ in features.
+
+    Examples:
+        >>> thetas = {"A": ([3, 10], 20), "B": ([3, 10], 22.5)}
+        >>> result = compare([[50, 2], [30, 1]], [200, 115], thetas)
+        >>> result.best, result.gap["A"], result.gap_standard_error["A"]
+        ('B', 6.25, 37.5)
+    """
+    candidates = stack_thetas(thetas)
+    data = check_data(X, y, candidates, sample_weight, missing)
+    names: list[Hashable] = list(thetas)
+    mean_loss, n, n_skipped = _passes.mean_losses(data, candidates)
+    ranking = np.argsort(mean_loss, kind="stable").tolist()
+    best = ranking[0]
+    gap = mean_loss - mean_loss[best]
+    gap_standard_error = _passes.gap_standard_errors(data, candidates, mean_loss, best)
+
+    parameters = np.column_stack([candidates.w, candidates.b])
+    differing = np.flatnonzero((parameters != parameters[0]).any(axis=0))
+    labels = [*(data.names or (of_feature("w", i) for i in range(data.n_features))), "b"]
+
+    positions: list[int] = []
+    examples: list[tuple[list[float], float]] = []
+    if n <= _SIDE_BY_SIDE_ROWS and len(names) <= _SIDE_BY_SIDE_CANDIDATES:
+        rows = _passes.head(data, n)
+        positions = rows.index.tolist()
+        examples = list(zip(rows.X.tolist(), rows.y.tolist(), strict=True))
+
+    def contender(k: int) -> Contender:
+        *w, b = parameters[k].tolist()
+        y_hat = [reference.predict_row(x, w, b) for x, _ in examples]
+        loss = list(map(reference.row_loss, y_hat, (observed for _, observed in examples)))
+        return Contender(
+            names[k], parameters[k, differing[:_PARAMETERS_SHOWN]].tolist(), y_hat, loss
+        )
+
+    return Comparison(
+        best=names[best],
+        tied=tuple(names[k] for k in np.flatnonzero(gap <= _TIE * mean_loss[best]) if k != best),
+        mean_loss=dict(zip(names, mean_loss.tolist(), strict=True)),
+        gap=dict(zip(names, gap.tolist(), strict=True)),
+        gap_standard_error=dict(zip(names, gap_standard_error.tolist(), strict=True)),
+        differing=tuple(str(labels[i]) for i in differing),
+        n=n,
+        n_skipped=n_skipped,
+        _leaders=tuple(map(contender, ranking[:_LEADERS_SHOWN])),
+        _rows=tuple(positions),
+    )

@@ -1,0 +1,188 @@
+"""The steps of a hand calculation.
+
+The numbers are the reference's, rounded for reading. Every step is also evaluated exactly, as
+written, so it gets "=" only if a reader who checks it by hand would agree, and "≈" otherwise.
+"""
+
+import math
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+from linloss._render import numbers
+from linloss._render.document import Equation
+from linloss._render.numbers import factor, of_feature, of_row
+from linloss._render.wording import Wording
+
+if TYPE_CHECKING:
+    from linloss._results import Example, Explanation
+
+ELLIPSIS = "⋯"
+
+_MOST_FEATURES = 8
+_LEADING_FEATURES = 3  # Of more than _MOST_FEATURES, these and the last are written out.
+_NOISE = 1e-14  # The share of a sum's terms that float rounding can leave in place of zero.
+_ERROR_DIGITS = 3  # ŷ and y get enough digits for this many of their difference to show.
+_FLOAT_DIGITS = 15
+
+
+class Step(NamedTuple):
+    """An expression, its value as written, and the true value that it stands for."""
+
+    text: str
+    written: Fraction
+    true: Fraction
+
+    @property
+    def exact(self) -> bool:
+        return self.written == self.true
+
+    def stated(self) -> str:
+        return numbers.stated(self.text, self.exact)
+
+
+def number(
+    value: float, wording: Wording, true: Fraction | None = None, digits: int = numbers.DIGITS
+) -> Step:
+    """Write a float: an input, or else a computed one, with the result of exact arithmetic."""
+    if true is None:
+        true = _as_typed(value)
+    elif abs(Fraction(value) - true) <= abs(true) / 10**9:
+        # Cancellation may have spoilt the last digits of a result that is short by hand.
+        by_hand = float(true)
+        value = by_hand if Fraction(numbers.rounded(by_hand, digits)) == true else value
+    shown = numbers.rounded(value, digits)
+    return Step(numbers.write(shown, wording.decimal_mark), Fraction(shown), true)
+
+
+def shown_features(d: int) -> list[int]:
+    return [*range(d)] if d <= _MOST_FEATURES else [*range(_LEADING_FEATURES), d - 1]
+
+
+def with_ellipsis(shown: Iterable[str], d: int) -> list[str]:
+    """Mark the place of the features that are not written out."""
+    items = list(shown)
+    if len(items) < d:
+        items.insert(_LEADING_FEATURES, ELLIPSIS)
+    return items
+
+
+class WorkedExample:
+    """Every number that the calculation shows for one row."""
+
+    def __init__(self, example: "Example", explanation: "Explanation", wording: Wording) -> None:
+        w, b, x, y = explanation.w, explanation.b, example.x, example.y
+        self.row, self.d = example.row, len(w)
+        self.shown = shown_features(self.d)
+
+        products = [_as_typed(w[i]) * _as_typed(x[i]) for i in range(self.d)]
+        true_y_hat = sum(products, _as_typed(b))
+        true_error = true_y_hat - _as_typed(y)
+        self.elided = sum(products) - sum(products[i] for i in self.shown)
+
+        # Terms that cancel, as in 0.1 + 0.2 − 0.3, leave noise where a reader expects 0.
+        noise = _NOISE * max(abs(b), abs(y), *(abs(w[i] * x[i]) for i in range(self.d)))
+        y_hat, error = (
+            0.0 if abs(value) <= noise and value != true else value
+            for value, true in ((example.y_hat, true_y_hat), (example.y_hat - y, true_error))
+        )
+        shared_digits = Decimal(y).adjusted() - Decimal(error).adjusted() if y and error else 0
+        digits = min(max(numbers.DIGITS, shared_digits + _ERROR_DIGITS), _FLOAT_DIGITS)
+
+        self.w = [number(w[i], wording, None, digits) for i in self.shown]
+        self.x = [number(x[i], wording, None, digits) for i in self.shown]
+        self.products = [number(w[i] * x[i], wording, products[i], digits) for i in self.shown]
+        self.b = number(b, wording, None, digits)
+        self.y = number(y, wording, None, digits)
+        self.y_hat = number(y_hat, wording, true_y_hat, digits)
+        self.error = number(error, wording, true_error)
+        self.miss = self.error.text.lstrip("−")
+        self.loss = number(example.loss if error else 0.0, wording, true_error**2)
+        given = example.sample_weight
+        self.sample_weight = number(1.0 if given is None else given, wording)
+
+    def multiplications(self) -> list[Step]:
+        return list(map(_times, self.w, self.x))
+
+    def estimate_equation(self) -> Equation:
+        """The formula, the numbers put in, the products and their sum."""
+        symbols = (of_feature("w", i) + of_feature("x", i) for i in self.shown)
+        true = self.y_hat.true
+        formula = Step(" + ".join([*with_ellipsis(symbols, self.d), "b"]), true, true)
+
+        def added(terms: list[Step]) -> Step:
+            texts = [*with_ellipsis((term.text for term in terms), self.d), factor(self.b.text)]
+            written = sum((term.written for term in terms), self.elided + self.b.written)
+            return Step(" + ".join(texts), written, true)
+
+        products = [product._replace(text=factor(product.text)) for product in self.products]
+        steps = [formula, added(self.multiplications()), added(products), self.y_hat]
+        return _equation(of_row("ŷ", self.row), steps)
+
+    def loss_equation(self) -> Equation:
+        """The difference, its value and its square."""
+        y_hat, y, error, true = self.y_hat, self.y, self.error, self.loss.true
+        base = f"({error.text})" if "e" in error.text else factor(error.text)
+        steps = [
+            Step(f"({y_hat.text} − {factor(y.text)})²", (y_hat.written - y.written) ** 2, true),
+            Step(f"{base}²", error.written**2, true),
+            self.loss,
+        ]
+        return _equation(of_row("ℓ", self.row), steps)
+
+
+def mean_equation(
+    examples: list[WorkedExample], explanation: "Explanation", wording: Wording
+) -> Equation:
+    """The losses over their number, their sum over it, and 𝓛."""
+    weighted = explanation.examples[0].sample_weight is not None
+    complete = len(examples) == explanation.n
+    weights = [example.sample_weight for example in examples]
+    terms = [_times(each.sample_weight, each.loss) if weighted else each.loss for each in examples]
+    total, weight = _sum(terms, complete), _sum(weights, complete)
+    fraction = f"{total.text} / {weight.text if weighted else explanation.n}"
+    if not complete:
+        exact = all(step.exact for step in (*terms, *weights))
+        return Equation(
+            "𝓛", [numbers.stated(fraction, exact), wording.relation(explanation.mean_loss)]
+        )
+
+    true = total.true / weight.true
+    mean_loss = explanation.mean_loss if total.written else 0.0  # Else every error was noise.
+    steps = [Step(fraction, total.written / weight.written, true)]
+    float_weight = sum(float(step.true) for step in weights)
+    if math.isfinite(mean_loss * float_weight):
+        total = number(mean_loss * float_weight, wording, total.true)
+        weight = number(float_weight, wording, weight.true)
+        steps.append(Step(f"{total.text} / {weight.text}", total.written / weight.written, true))
+    return _equation("𝓛", [*steps, number(mean_loss, wording, true)])
+
+
+def _as_typed(value: float) -> Fraction:
+    """Give the decimal that someone would have typed to get this float."""
+    return Fraction(repr(value))
+
+
+def _times(left: Step, right: Step) -> Step:
+    text = f"{factor(left.text)}×{factor(right.text)}"
+    return Step(text, left.written * right.written, left.true * right.true)
+
+
+def _sum(terms: list[Step], complete: bool) -> Step:
+    texts = [term.text for term in terms] + ([] if complete else [ELLIPSIS])
+    return Step(
+        f"({' + '.join(texts)})" if len(texts) > 1 else texts[0],
+        sum((term.written for term in terms), Fraction()),
+        sum((term.true for term in terms), Fraction()),
+    )
+
+
+def _equation(symbol: str, steps: list[Step]) -> Equation:
+    """Relate each step to the one before it, and the first to the truth."""
+    lines = [steps[0].stated()]
+    for before, step in pairwise(steps):
+        if step.text != before.text:
+            lines.append(numbers.stated(step.text, step.written == before.written))
+    return Equation(symbol, lines)
