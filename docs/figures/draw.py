@@ -1,0 +1,29 @@
+"""Draw the figures of the docs again: python docs/figures/draw.py"""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+import linloss
+from linloss import plot
+
+X, y = [[50, 2], [30, 1]], [200, 115]
+thetas = {"A": ([3, 10], 20), "B": ([3, 10], 22.5)}
+summary = linloss.summarize(X, y)
+
+
+def save(figure: Figure, name: str) -> None:
+    figure.savefig(Path(__file__).with_name(f"{name}.png"), dpi=100)
+
+
+for lang in ("en", "fr"):
+    with linloss.config_context(lang=lang):
+        save(plot.rulers(X, y, *thetas["A"], unit="k€"), f"rulers-{lang}")
+        save(plot.loss_curve(summary, thetas["A"], "b", thetas), f"curve-{lang}")
+        save(plot.loss_contours(summary, thetas["A"], (0, "b"), thetas), f"contours-{lang}")
+
+random = np.random.default_rng(0)
+surface = random.gamma(6, 10, 1_000_000)
+price = 4.2 * surface * random.lognormal(0, 0.15, len(surface))
+save(plot.predicted_vs_observed(surface, price, [3.4], 20, unit="k€"), "predicted-en")
