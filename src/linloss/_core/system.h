@@ -3,6 +3,7 @@
 #define LINLOSS_SYSTEM_H
 
 #ifdef _MSC_VER
+#pragma fp_contract(off)
 #include <intrin.h>
 #define atomic_get(cell) _InterlockedOr(cell, 0)
 #define atomic_set(cell, value) ((void)_InterlockedExchange(cell, value))
