@@ -155,14 +155,12 @@ def _per_row(
     candidates = check_theta(w, b)
     data = check_data(X, y, candidates, None, missing)
     result: Floats
+    if out is not None and data.source.n_rows is None:  # Only reading tells the length.
+        result = np.asarray(_passes.per_row(task, data, candidates))
+        check_out(out, result.shape, data, (w, b))
+        out[...] = result
+        return out
     if out is not None and data.source.n_rows is not None:
         check_out(out, candidates.shape_for(data.source.n_rows), data, (w, b))
-        result = _passes.per_row(task, data, candidates, out)
-        return result
-    result = _passes.per_row(task, data, candidates)
-    if out is None:
-        return result
-    result = np.asarray(result)
-    check_out(out, result.shape, data, (w, b))
-    out[...] = result
-    return out
+    result = _passes.per_row(task, data, candidates, out)
+    return result

@@ -20,6 +20,7 @@ _FEW_ROWS = 1000
 _ILL_CONDITIONED = 50
 _CANCELLATION_IN_B = 1000
 _MOST_REFINEMENTS = 4
+_NEGLIGIBLE = 1e-27  # A term this small beside the largest is what refining leaves of a true 0.
 _LARGEST_TO_REFINE = 1e140  # Beyond it, and below its inverse, exact products leave the range.
 
 
@@ -115,11 +116,12 @@ def _refine(
         w_step = problem.step(slopes / totals.weight)
         b_step = -float(sums[-1].sum() / totals.weight + w_step @ x_means) if intercept else 0.0
         theta, step = np.append(w + w_step, b + b_step), np.append(w_step, b_step)
-        # The step is itself wrong by about this much. A parameter within that of 0 is 0.
-        doubt = 16 * EPSILON * problem.condition * (np.abs(step) @ sizes)
-        theta[np.abs(theta) * sizes <= doubt] = 0
+        terms = np.abs(theta) * sizes
+        theta[terms <= _NEGLIGIBLE * terms.max()] = 0
+        settled = (theta == [*w, b]).all()
         w, b = theta[:-1], float(theta[-1])
-        if doubt <= EPSILON * (np.abs(theta) * sizes).min(initial=np.inf, where=theta != 0):
+        doubt = 16 * EPSILON * problem.condition * (np.abs(step) @ sizes)  # The step's own error.
+        if settled or doubt <= EPSILON * terms.min(initial=np.inf, where=theta != 0):
             break
     return w, b
 

@@ -15,6 +15,10 @@ def lengths(matrix: Floats, axis: int = 0) -> Floats:
     return norms
 
 
+def triangular_factor(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 class LeastSquares:
     """The least w that minimises ‖A·w − z‖, given the upper triangular R = [A | z].
 
@@ -31,7 +35,7 @@ class LeastSquares:
         order = np.arange(d)
         if rank < d:
             order = _strongest_first(scaled[:d, :d], rank)
-            scaled = np.linalg.qr(scaled[:, [*order, d]], mode="r")
+            scaled = triangular_factor(scaled[:, [*order, d]])
         self._basis, self._others = order[:rank], order[rank:]
         triangle = scaled[:rank, :rank]
         solved = np.linalg.solve(triangle, np.hstack([np.eye(rank), scaled[:rank, rank:]]))
@@ -83,7 +87,8 @@ class LeastSquares:
 
 def _strongest_first(A: Floats, rank: int) -> NDArray[np.intp]:
     """Order the columns by choosing, `rank` times, the one furthest from those already chosen."""
-    A, chosen = A.copy(), []
+    A = A.copy()
+    chosen: list[int] = []
     for _ in range(rank):
         squares = np.einsum("ij,ij->j", A, A)
         squares[chosen] = -1

@@ -35,7 +35,7 @@ class Lists:
         rows = np.concatenate(pieces)
         if out is not None and data.source.n_rows is None:
             check_out(out, candidates.shape_for(len(rows)), data, (w, b))
-        self._kept = ~np.isnan(rows).any(axis=1)
+        self._kept = np.asarray(~np.isnan(rows).any(axis=1))
         rows = rows[self._kept]
         self.thetas = list(zip(candidates.w.tolist(), candidates.b.tolist(), strict=True))
         self.X: list[list[float]] = rows[:, :-2].tolist()

@@ -7,7 +7,7 @@ import numpy as np
 
 from linloss._core import Job, Task, Totals
 from linloss._inputs import Data
-from linloss._least_squares import LeastSquares, lengths
+from linloss._least_squares import LeastSquares, lengths, triangular_factor
 from linloss._passes import total
 from linloss._types import Floats
 
@@ -49,8 +49,7 @@ class Moments(NamedTuple):
         """R, or the factor of the columns as they came, for a model without b."""
         if centred:
             return self.R
-        R: Floats = np.linalg.qr(np.vstack([self.means + self.means_lo, self.R]), mode="r")
-        return R
+        return triangular_factor(np.vstack([self.means + self.means_lo, self.R]))
 
     def least_squares(self, *, intercept: bool) -> LeastSquares:
         R = self.factor(centred=intercept)
@@ -62,7 +61,7 @@ class Moments(NamedTuple):
     def of_residual(self, w: Floats, b: float, free: list[int]) -> "Moments":
         """The moments of the free features, with y − ŷ as the target."""
         factors = np.append(-w, 1.0)
-        R = np.linalg.qr(np.column_stack([self.R[:, free], self.R @ factors]), mode="r")
+        R = triangular_factor(np.column_stack([self.R[:, free], self.R @ factors]))
         means = np.append(self.means[free], self.best_b(w) - b)
         return Moments(
             R, means, np.append(self.means_lo[free], 0), self.epsilons[free], self.n_positive

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linloss._inputs.kinds import check_indexes, is_dask, open_column, open_data
+from linloss._inputs.kinds import check_indexes, is_dask, is_pandas, open_column, open_data
 from linloss._inputs.theta import Candidates
 from linloss._sources.memory import MemoryTable
 from linloss._sources.source import MemorySource, Named, Source, StreamedSource
@@ -37,6 +37,7 @@ class _Wanted(NamedTuple):
 
 
 _NO_Y: Any = ...
+_NOT_VALUES = (str, int, type(None), type(_NO_Y))
 
 
 def check_data(
@@ -160,7 +161,7 @@ def _open_dask(X: Any, y: Any, sample_weight: Any, wanted: _Wanted) -> Data:
 
     others = {"y": y, "sample_weight": sample_weight}
     for label, given in others.items():
-        if not (given is None or given is _NO_Y or isinstance(given, str | int) or is_dask(given)):
+        if not (isinstance(given, _NOT_VALUES) or is_dask(given) or is_pandas(given)):
             others[label] = np.asanyarray(open_column(given, label).readable())
     if X.ndim == 1:
         X = X.to_frame() if hasattr(X, "to_frame") else X[:, None]
@@ -175,6 +176,8 @@ def _open_dask(X: Any, y: Any, sample_weight: Any, wanted: _Wanted) -> Data:
 
 
 def _no_rows_of(given: Any) -> Any:
+    if is_pandas(given):
+        return given.iloc[:0]
     if hasattr(given, "divisions"):
         return sys.modules["dask.dataframe"].utils.make_meta(given)
     return np.empty((0, *given.shape[1:]), given.dtype) if hasattr(given, "dtype") else given

@@ -50,39 +50,42 @@ class DaskSource(Source):
             self._row_counts = X.chunks[0]
         else:
             self._row_counts = (math.nan,) * X.npartitions
-        self._X = X
-        self._others = [self._aligned(label, other) for label, other in others.items()]
+        self._parts = [_parts_of(X)]
+        self._is_frame = not isinstance(X, dask.array.Array)
+        self._parts += [self._split_like_X(label, other) for label, other in others.items()]
 
-    def _aligned(self, label: str, other: Any) -> Any:
-        """Split y or the weights as X is split. Names and None pass through."""
-        if not hasattr(other, "ndim"):
-            return other
+    def _split_like_X(self, label: str, other: Any) -> Sequence[Any]:
+        n_parts = len(self._row_counts)
+        if not hasattr(other, "ndim"):  # A column's name, or nothing.
+            return [other] * n_parts
         is_array = isinstance(other, dask.array.Array)
         is_series = dask.is_dask_collection(other) and not is_array
         unsized = is_series or math.isnan(other.shape[0])
         if math.isnan(sum(self._row_counts)):
-            if unsized and other.npartitions == len(self._row_counts):
-                return other  # Parts of one collection line up; each task checks that its own do.
-            self._row_counts = _count_rows(self._X)
+            if unsized and other.npartitions == n_parts:
+                return _parts_of(other)  # Each task checks that its own parts line up.
+            if is_series and self._is_frame:
+                raise ValueError(
+                    f"X and {label} must have the same index and partitions, got {n_parts} "
+                    f"partitions and {other.npartitions}: assign {label} as a column of X"
+                )
+            self._row_counts = dask.compute(*map(dask.delayed(len), self._parts[0]))
         if is_series:
             other = other.to_dask_array(lengths=True)
         elif unsized:
             other = other.copy().compute_chunk_sizes()
-        elif not is_array:
-            other = dask.array.from_array(other, name=False, chunks=-1)
-        if other.shape[0] != sum(self._row_counts):
-            raise wrong_length(label, other.shape[0], sum(self._row_counts))
-        return other.rechunk({0: self._row_counts})
+        if len(other) != sum(self._row_counts):
+            raise wrong_length(label, len(other), sum(self._row_counts))
+        if dask.is_dask_collection(other):
+            return _parts_of(other.rechunk({0: self._row_counts}))
+        rows = getattr(other, "iloc", other)
+        bounds = itertools.pairwise(itertools.accumulate(self._row_counts, initial=0))
+        return [rows[start:stop] for start, stop in bounds]
 
     def _partitions(self) -> Iterator[tuple[Any, ...]]:
-        """Yield each partition's number, first row, and delayed X, y and weights."""
-        n_parts = len(self._row_counts)
-        parts = [
-            _parts_of(data) if dask.is_dask_collection(data) else [data] * n_parts
-            for data in (self._X, *self._others)
-        ]
+        """Yield each partition's number, first row, and X, y and weights."""
         first_rows = itertools.accumulate(self._row_counts[:-1], initial=0)
-        return zip(range(n_parts), first_rows, *parts, strict=True)
+        return zip(range(len(self._row_counts)), first_rows, *self._parts, strict=True)
 
     def _tasks(self, function: Callable[[Source], Any]) -> list[Any]:
         run = dask.delayed(functools.partial(_run_partition, function, self._open_local))
@@ -127,7 +130,3 @@ def _merge(*totals: Totals) -> Totals:
 def _parts_of(collection: Any) -> Sequence[Any]:
     parts = collection.to_delayed()
     return list(parts.ravel()) if isinstance(parts, np.ndarray) else list(parts)
-
-
-def _count_rows(collection: Any) -> tuple[int, ...]:
-    return tuple(dask.compute(*map(dask.delayed(len), _parts_of(collection))))

@@ -135,7 +135,7 @@ cdef run_batch(Job job, Batch batch, Totals totals, Output output):
         raise ValueError("this task needs y")
     n_items *= job.shape.n_groups
     if effort >= 2 * EFFORT_PER_THREAD and n_items > 1:
-        n_threads = min(thread_count(), MAX_THREADS, n_items, effort // EFFORT_PER_THREAD)
+        n_threads = int(min(thread_count(), MAX_THREADS, n_items, effort / EFFORT_PER_THREAD))
     run.job, run.batch, run.interruptions = <void*>job, <void*>batch, <void*>interruptions
     run.loops, run.n_threads, run.next_signal_check, run.cancelled = &kernel.loops, 1, 0, False
     run.slot_pitch = whole_lines(job.shape.slot_bytes)

@@ -58,7 +58,7 @@ cdef void add_precise_gradient(Job job, Batch batch, Tile* tile, Sum* sums) noex
     cdef Py_ssize_t i, width, first = 0, n = tile.n_padded
     cdef double* hi = tile.y_hat
     cdef double* lo = tile.second_spare
-    cdef Wide weighted
+    cdef Wide error, weighted
     scale(hi, tile.live, job.b[0], n)
     fill(lo, 0, n)
     add_wide_terms(hi, lo, tile.y, -1, n)
@@ -68,8 +68,11 @@ cdef void add_precise_gradient(Job job, Batch batch, Tile* tile, Sum* sums) noex
             add_wide_terms(hi, lo, clear_void(tile, tile.x[i], tile.spare), job.w[0, first + i], n)
         first += width
     for i in range(n // LANES):
+        # After cancellation `lo` may be as large as `hi`: share the digits out again.
+        error.hi, error.lo = load(hi + i * LANES), splat(0)
+        add_product(&error, load(lo + i * LANES), splat(0), splat(1))
         weighted.hi = weighted.lo = splat(0)
-        add_product(&weighted, load(hi + i * LANES), load(lo + i * LANES), load(tile.s + i * LANES))
+        add_product(&weighted, error.hi, error.lo, load(tile.s + i * LANES))
         store(hi + i * LANES, weighted.hi)
         store(lo + i * LANES, weighted.lo)
     first = 0

@@ -1,0 +1,175 @@
+import math
+
+import numpy as np
+import pytest
+from awkward import sample, weights
+
+import linloss
+
+
+def fit_of_summary(X, y, *, intercept=True, **options):
+    return linloss.summarize(X, y, **options).fit(intercept=intercept)
+
+
+both = pytest.mark.parametrize("fit", [linloss.fit, fit_of_summary])
+
+
+@both
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("n_rows", [40, 9000])
+def test_weighted_least_squares(kernel, fit, intercept, n_rows):
+    X, y, _, _ = sample(n_rows, 4)
+    X, s = X + 1, weights(n_rows)
+    A = np.column_stack([X, np.ones(n_rows)][: 1 + intercept]) * np.sqrt(s)[:, None]
+    theta, (squares,), rank, _ = np.linalg.lstsq(A, y * np.sqrt(s), rcond=None)
+    variances = squares / ((s > 0).sum() - rank) * (np.linalg.pinv(A) ** 2).sum(axis=1)
+    centre = np.average(y, weights=s) if intercept else 0
+    best = fit(X, y, sample_weight=s, intercept=intercept)
+    assert (best.rank, best.unique, best.n) == (rank, True, n_rows)
+    assert [*best.w, best.b][:rank] == pytest.approx(theta, rel=1e-9)
+    assert [*best.w_standard_error, best.b_standard_error][:rank] == pytest.approx(variances**0.5)
+    assert best.mean_loss == pytest.approx(squares / s.sum(), rel=1e-12)
+    assert best.r2 == pytest.approx(1 - squares / (s @ (y - centre) ** 2), abs=1e-12)
+    assert intercept or best.b == 0
+
+
+def test_a_large_offset(kernel):
+    best = linloss.fit(4e9 + np.arange(4), [1, 3, 5, 7])
+    assert (best.w.tolist(), best.b, best.rank, best.mean_loss) == ([2], -7999999999, 2, 0)
+
+
+def test_equal_columns_share_their_weight():
+    best = linloss.fit([[1, 1], [2, 2], [3, 3]], [2, 4, 6])
+    assert best.w == pytest.approx([1, 1], rel=1e-15)
+    assert (best.b, best.rank, best.unique) == (pytest.approx(0, abs=1e-15), 2, False)
+    assert np.isnan(best.w_standard_error).all()
+
+
+@both
+def test_a_weight_of_two_is_a_repeated_row(fit):
+    X, y = np.array([[1, 1], [2, 2], [3, 3]]), np.array([2, 4, 7])
+    weighted, repeated = fit(X, y, sample_weight=[1, 2, 1]), fit(X[[0, 1, 1, 2]], y[[0, 1, 1, 2]])
+    assert [*weighted.w, weighted.b, weighted.mean_loss] == pytest.approx(
+        [*repeated.w, repeated.b, repeated.mean_loss], rel=1e-13
+    )
+
+
+@both
+def test_a_constant_column_gets_no_weight(fit):
+    best = fit([[0.1, 1], [0.1, 2], [0.1, 3], [0.1, 5]], [3, 5, 7, 12])
+    assert (best.w[0], best.rank) == (0, 2)
+    assert math.isnan(best.w_standard_error[0])
+    assert math.isnan(best.b_standard_error)
+    assert best.w_standard_error[1] > 0
+
+
+def dependent_columns(n_rows):
+    rng = np.random.default_rng(3)
+    x, z = rng.normal(size=(2, n_rows)) * 10
+    celsius = np.float32(x + 15)
+    dummies = np.eye(3)[np.arange(n_rows) % 3]
+    return {
+        "offset": (np.column_stack([x, x + 4e9]), 2),
+        "fahrenheit": (np.column_stack([celsius, celsius * np.float32(1.8) + 32]), 2),
+        "sum": (np.column_stack([x, z, x + z]), 3),
+        "dummies": (np.column_stack([x, dummies]), 4),
+        "close but distinct": (np.column_stack([x, x + 1e-10 * z]), 3),
+    }
+
+
+@both
+@pytest.mark.parametrize("case", dependent_columns(1))
+@pytest.mark.parametrize("n_rows", [10, 1000, pytest.param(1_000_000, marks=pytest.mark.slow)])
+def test_rank_depends_on_neither_units_nor_row_count(fit, case, n_rows):
+    X, rank = dependent_columns(n_rows)[case]
+    y = X[:, 0] + np.random.default_rng(4).normal(size=n_rows)
+    best = fit(X, y)
+    assert best.rank == rank
+    assert linloss.mean_loss(X, y, *best.theta) == pytest.approx(best.mean_loss, rel=1e-4)
+    rescaled = X * np.array([1e-9, 1e9, 1, 1e3][: X.shape[1]], X.dtype)
+    in_other_units = fit(rescaled, y)
+    assert in_other_units.rank == rank
+    assert linloss.mean_loss(rescaled, y, *in_other_units.theta) == pytest.approx(
+        best.mean_loss, rel=1e-4
+    )
+
+
+@both
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_units_whose_squares_leave_the_range(fit, unit):
+    X, y, _, _ = sample(5000, 2)
+    expected, found = fit(X, y), fit(X * [unit, 1], y)
+    assert found.w * [unit, 1] == pytest.approx(expected.w, rel=1e-10)
+    assert found.w_standard_error * [unit, 1] == pytest.approx(expected.w_standard_error)
+
+
+def test_equal_columns_beside_one_in_tiny_units():
+    X, _, _, _ = sample(100, 2)
+    best = linloss.fit(X[:, [0, 0, 1]] * [1e9, 1e9, 1e-9], X @ [2, 3])
+    assert best.w == pytest.approx([1e-9, 1e-9, 3e9], rel=1e-9)
+
+
+@both
+def test_more_features_than_rows(fit):
+    X, y, _, _ = sample(6, 20)
+    best = fit(X, y)
+    assert (best.rank, best.mean_loss) == (6, 0)
+    assert best.w == pytest.approx(np.linalg.pinv(X - X.mean(axis=0), 1e-12) @ y, abs=1e-10)
+
+
+@both
+def test_one_row_and_no_features(fit):
+    best = fit([[3, 4]], [5])
+    assert (best.w.tolist(), best.b, best.rank) == ([0, 0], 5, 1)
+    assert math.isnan(best.r2)
+    assert fit(np.empty((3, 0)), [1, 2, 6]).b == 3
+
+
+def read_nist(path):
+    """X, y, whether there is an intercept, and the certified θ, standard errors and R²."""
+    lines = path.read_text().splitlines()
+    header = [line.split() for line in lines[:60] if line.strip()]
+    certified = {
+        words[0]: [float(word) for word in words[1:]]
+        for words in header
+        if len(words) == 3 and words[0][0] == "B" and words[0][1:].isdigit()
+    }
+    r2 = next(float(words[1]) for words in header if words[0] == "R-Squared")
+    table = np.loadtxt(lines[60:])
+    X, intercept = table[:, 1:], "B0" in certified
+    if X.shape[1] == 1:
+        X = X ** np.arange(1, len(certified) + (not intercept))
+    return X, table[:, 0], intercept, *np.array(list(certified.values())).T, r2
+
+
+def digits(found, certified):
+    error = np.abs(found - certified) / np.where(certified == 0, 1, np.abs(certified))
+    return -math.log10(max(error.max(), 1e-15))
+
+
+@both
+@pytest.mark.parametrize("n_rows", [1, pytest.param(1_000_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    ("name", "without_refining", "with_refining"),
+    [
+        ("Norris", 12, 13.1),
+        ("Longley", 13, 13.6),
+        ("Filip", 7, 7),
+        ("Wampler1", 9, 14),
+        ("Wampler4", 7.5, 14),
+        ("NoInt1", 14, 14),
+    ],
+)
+def test_nist(data_folder, fit, n_rows, name, without_refining, with_refining):
+    X, y, intercept, theta, standard_errors, r2 = read_nist(data_folder / "nist" / f"{name}.dat")
+    n, repeats, rank = len(y), math.ceil(n_rows / len(y)), len(theta)
+    best = fit(np.tile(X, (repeats, 1)), np.tile(y, repeats), intercept=intercept)
+    floor = without_refining - (repeats > 1)
+    assert best.rank == rank
+    assert digits([best.b, *best.w][-rank:], theta) >= (
+        with_refining if fit is linloss.fit else floor
+    )
+    shrinkage = math.sqrt((n - rank) / (n * repeats - rank))
+    found_errors = [best.b_standard_error, *best.w_standard_error][-rank:]
+    assert digits(found_errors, standard_errors * shrinkage) >= floor - 1
+    assert best.r2 == pytest.approx(r2, rel=1e-9)

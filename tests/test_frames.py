@@ -1,0 +1,163 @@
+"""pandas, Polars and Arrow tables."""
+
+import datetime
+import tracemalloc
+from decimal import Decimal
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from awkward import bits, sample, weights
+
+import linloss
+
+pd = pytest.importorskip("pandas")
+pl = pytest.importorskip("polars")
+pa = pytest.importorskip("pyarrow")
+
+
+def chunked(columns):
+    """An Arrow table whose columns are cut at different places, and start at an offset."""
+    table = {}
+    for i, (name, column) in enumerate(pa.table(columns).to_pydict().items()):
+        whole = pa.array(column)
+        cuts = [0, 0, *range(1 + i, len(whole), 777 + i), len(whole)]
+        table[name] = pa.chunked_array([whole[a:b] for a, b in pairwise(cuts)])
+    return pa.table(table)
+
+
+KINDS = {
+    "pandas": pd.DataFrame,
+    "pandas nullable": lambda columns: pd.DataFrame(columns).convert_dtypes(),
+    "pandas Arrow": lambda columns: pa.table(columns).to_pandas(types_mapper=pd.ArrowDtype),
+    "pandas objects": lambda columns: pd.DataFrame(columns, dtype=object),
+    "Polars": pl.DataFrame,
+    "Polars chunked": lambda columns: pl.from_arrow(chunked(columns), rechunk=False),
+    "Polars lazy": pl.LazyFrame,
+    "Arrow": pa.table,
+    "Arrow chunked": chunked,
+    "Arrow batch": pa.record_batch,
+}
+SALES = {"id": ["a", "b"], "rooms": [2, 1], "surface": [50.0, 30.0], "price": [200, 115]}
+W = {"surface": 3, "rooms": 10}
+
+
+@pytest.fixture(params=KINDS)
+def frame(request):
+    return KINDS[request.param]
+
+
+def test_columns_are_found_by_name(frame):
+    sales = frame(SALES)
+    assert linloss.predict(sales, W, 0).tolist() == [170, 100]
+    assert linloss.mean_loss(sales, "price", pd.Series(W), 20) == 62.5
+    assert linloss.reference.mean_loss(sales, "price", W, 20) == 62.5
+    assert linloss.mean_loss(sales, [200, 115], W, 20, sample_weight="rooms") == 75
+    assert linloss.loss_and_gradient(sales, "price", W, 20)[1].tolist() == [-350, -15, -5]
+    assert linloss.fit(sales, "price", features=["surface"]).w == {"surface": 4.25}
+    assert linloss.losses(sales, "price", W, 20, out=np.empty(2)).tolist() == [100, 25]
+
+
+def test_same_bits_as_arrays(frame):
+    X, y, w, b = sample(10_000, 3, 2)
+    X[:, 1], X[:, 2], s = X[:, 1].round(), X[:, 2] > 0, weights(10_000)
+    columns = {"x": X[:, 0].tolist(), "k": X[:, 1].astype(int).tolist(), "y": y.tolist(), "s": s}
+    columns["flag"] = X[:, 2].astype(bool).tolist()
+    for name, position, step in (("x", 0, 101), ("k", 1, 7), ("flag", 2, 999)):
+        for row in range(3, 10_000, step):
+            columns[name][row], X[row, position] = None, np.nan
+    table, named = frame(columns), dict(zip(["x", "k", "flag"], w.T, strict=True))
+    assert linloss.score(table, "y", named, b, sample_weight="s", missing="skip") == linloss.score(
+        X, y, w, b, sample_weight=s, missing="skip"
+    )
+    assert bits(linloss.predict(table, named, b, missing="skip")) == bits(
+        linloss.predict(X, w, b, missing="skip")
+    )
+    with pytest.raises(ValueError, match="missing value at row 3, column 'x'"):
+        linloss.mean_loss(table, "y", named, b)
+
+
+def test_decimals_and_empty_columns(frame):
+    table = frame({"x": [Decimal("1.5"), None], "nothing": [None, None]})
+    assert bits(linloss.predict(table, {"x": 2}, 0, missing="skip")) == bits([3, np.nan])
+    with pytest.raises(ValueError, match="missing value at row 0, column 'nothing'"):
+        linloss.predict(table, {"nothing": 2}, 0)
+
+
+def test_refusals(frame):
+    sales = frame(SALES | {"day": [datetime.date(2020, 1, 1)] * 2})
+    with pytest.raises(ValueError, match=r"must be named too.*'id', 'rooms', 'surface'"):
+        linloss.mean_loss(sales, "price", [3, 10], 20)
+    with pytest.raises(ValueError, match=r"features=.*'id', 'rooms'"):
+        linloss.fit(sales, "price")
+    with pytest.raises(ValueError, match="no column 'area'; its columns are 'id', 'rooms'"):
+        linloss.predict(sales, {"area": 1}, 0)
+    for name in ("id", "day"):
+        with pytest.raises(TypeError, match=f"column '{name}' of X must hold real numbers"):
+            linloss.predict(sales, {name: 1}, 0)
+    for y in ([200], [200, 115, 90]):
+        with pytest.raises(ValueError, match="y must have one value per row"):
+            linloss.mean_loss(sales, y, W, 20)
+
+
+def test_columns_by_position(frame):
+    table = frame({"surface": [50, 30], "rooms": [2, 1]})
+    assert linloss.mean_loss(table, [200, 115], [3, 10], 20) == 62.5
+    assert list(linloss.fit(table, [200, 115]).w) == ["surface", "rooms"]
+
+
+@pytest.mark.parametrize(
+    "series",
+    [lambda v: pd.Series(v, dtype="Int64"), pl.Series, pa.array, lambda v: pd.DataFrame(v)],
+)
+def test_series(series):
+    assert linloss.mean_loss(series([1, 2, 3]), series([2, 4, 7]), [2], 0) == 1 / 3
+
+
+def test_candidates_in_a_frame():
+    candidates = {"rooms": [10, 0], "surface": [3, 4]}
+    for table in (pd.DataFrame(candidates), pl.DataFrame(candidates)):
+        assert linloss.mean_loss(SALES, "price", table, [20, 0]).tolist() == [62.5, 12.5]
+
+
+def test_different_indexes_are_refused():
+    X = pd.DataFrame({"x": [1, 2, 3]}, index=list("abc"))
+    with pytest.raises(ValueError, match="X and y have different pandas indexes"):
+        linloss.mean_loss(X, X["x"][::-1], [1], 0)
+    with pytest.raises(ValueError, match="y and sample_weight have different"):
+        linloss.mean_loss([1, 2, 3], X["x"], [1], 0, sample_weight=X["x"][::-1])
+
+
+def test_only_a_wanted_duplicate_is_an_error():
+    rows, names = [[1, 2, 3]], ["a", "a", "b"]
+    for table in (pd.DataFrame(rows, columns=names), pa.table([[1], [2], [3]], names=names)):
+        assert linloss.predict(table, {"b": 2}, 0).tolist() == [6]
+        with pytest.raises(ValueError, match="several columns named 'a'"):
+            linloss.predict(table, {"a": 2}, 0)
+        with pytest.raises(ValueError, match="several columns named 'a'"):
+            linloss.fit(table, [1])
+
+
+def test_out_must_not_be_the_memory_of_a_column():
+    x = np.array([1.0, 2.0])
+    for table in (pa.table({"x": x}), pd.DataFrame({"x": x}, copy=False)):
+        with pytest.raises(ValueError, match="share memory"):
+            linloss.predict(table, {"x": 2}, 0, out=x)
+
+
+def test_float32_columns_keep_their_own_precision_in_a_fit():
+    celsius = np.float32(np.random.default_rng(0).normal(15, 10, 500))
+    columns = {"C": celsius, "F": celsius * np.float32(1.8) + 32, "y": np.arange(500.0)}
+    for table in (pl.DataFrame(columns), pd.DataFrame(columns).convert_dtypes()):
+        assert linloss.fit(table, "y", features=["C", "F"]).rank == 2
+
+
+@pytest.mark.parametrize("dtype", ["float64", "Int64"])
+def test_columns_are_not_stacked(dtype):
+    table = pd.DataFrame(np.ones((1_000_000, 3)), columns=list("aby"), dtype=dtype)
+    tracemalloc.start()
+    try:
+        assert linloss.mean_loss(table, "y", {"a": 1, "b": 2}, 0) == 4
+        assert tracemalloc.get_traced_memory()[1] < 8e6
+    finally:
+        tracemalloc.stop()
