@@ -14,7 +14,6 @@ pytestmark = pytest.mark.filterwarnings("error:Glyph")
 
 from matplotlib import pyplot  # noqa: E402
 
-
 X, Y = [[50, 2], [30, 1]], [200, 115]
 A, B = ([3, 10], 20), ([3, 10], 22.5)
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from linloss import _passes, reference
-from linloss._types import DataLike, Missing, Names, ParameterLike
 from linloss._inputs import check_data, stack_thetas
-from linloss._render.numbers import of_feature
+from linloss._render.symbols import of_feature
 from linloss._results import Comparison, Contender
+from linloss._types import DataLike, Missing
 
 _TIE = 1e-12  # A relative gap this small is float rounding.
 _LEADERS_SHOWN = 10

@@ -1,13 +1,12 @@
 """The calculation of 𝓛, line by line."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from linloss import _passes, reference
 from linloss._config import language
-from linloss._types import DataLike, Missing, Names, ParameterLike
 from linloss._inputs import Candidates, check_data, check_theta
 from linloss._results import Example, Explanation
+from linloss._types import DataLike, Missing, Names, ParameterLike
 
 _MOST_ROWS = 10
 _LEADING_ROWS = 3  # Of more than _MOST_ROWS, these are written out.

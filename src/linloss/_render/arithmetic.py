@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from linloss._render import numbers
 from linloss._render.document import Equation
-from linloss._render.numbers import factor, of_feature, of_row
+from linloss._render.numbers import factor
+from linloss._render.symbols import of_feature, of_row
 from linloss._render.wording import Wording
 
 if TYPE_CHECKING:

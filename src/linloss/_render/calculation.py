@@ -11,8 +11,9 @@ from linloss._render.arithmetic import (
     with_ellipsis,
 )
 from linloss._render.document import Block, Equations, Heading, Paragraph, Table
-from linloss._render.numbers import of_feature, stated
+from linloss._render.numbers import stated
 from linloss._render.reports import skipped_note
+from linloss._render.symbols import of_feature
 from linloss._render.wording import Wording
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ import math
 from typing import TYPE_CHECKING
 
 from linloss._render.document import Block, Heading, Paragraph, Table
-from linloss._render.numbers import of_row
 from linloss._render.reports import candidates_note, skipped_note
+from linloss._render.symbols import of_row
 from linloss._render.wording import Wording
 
 if TYPE_CHECKING:

@@ -13,7 +13,8 @@ _RULE = "border-bottom:1px solid #8888;"
 def render(blocks: list[Block]) -> str:
     body = "\n".join(map(_block, blocks))
     # These classes stop a notebook's MathJax (2, then 3) from reading a user's $ as mathematics.
-    return f'<div class="linloss tex2jax_ignore mathjax_ignore">\n{body}\n</div>'
+    classes = "linloss tex2jax_ignore mathjax_ignore"
+    return f'<div class="{classes}" style="overflow-x:auto">\n{body}\n</div>'
 
 
 def _block(block: Block) -> str:

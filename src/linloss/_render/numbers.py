@@ -1,4 +1,4 @@
-"""Numbers and indices as people write them."""
+"""Numbers as people write them."""
 
 from decimal import Context, Decimal
 
@@ -7,9 +7,6 @@ _EXACT_DIGITS = 10  # A number this short is shown whole.
 _NOISELESS_DIGITS = 13  # Float rounding, after a few operations, stays beyond these.
 _LONGEST_INTEGER = 16
 _SMALLEST_PLAIN_EXPONENT = -5
-
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_SUPERSCRIPTS = str.maketrans("(0123456789)", "⁽⁰¹²³⁴⁵⁶⁷⁸⁹⁾")
 
 
 def rounded(value: float, digits: int = DIGITS) -> Decimal:
@@ -42,16 +39,6 @@ def stated(text: str, exact: bool) -> str:
 def factor(number: str) -> str:
     """Bracket a written number that could not follow an operator as it is."""
     return f"({number})" if number.startswith("−") else number
-
-
-def of_feature(symbol: str, position: int) -> str:
-    """Write w₁ for the weight at position 0."""
-    return symbol + str(position + 1).translate(_SUBSCRIPTS)
-
-
-def of_row(symbol: str, position: int) -> str:
-    """Write ŷ⁽¹⁾ for the estimate at position 0."""
-    return symbol + f"({position + 1})".translate(_SUPERSCRIPTS)
 
 
 def _significant(value: float, digits: int) -> Decimal:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from linloss._render.document import Block, Heading, Paragraph, Table
-from linloss._render.numbers import of_feature
+from linloss._render.symbols import of_feature
 from linloss._render.wording import Wording
 
 if TYPE_CHECKING:

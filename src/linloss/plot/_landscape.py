@@ -7,15 +7,13 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patheffects import withStroke
-from matplotlib.transforms import Affine2D, Bbox
 
 from linloss._config import language
 from linloss._render.wording import Wording
 from linloss._summary import Summary
+from linloss._types import Floats
 from linloss.plot._names import Name, write_names
 from linloss.plot._slice import Slice
-from linloss._types import Floats
 from linloss.plot._style import (
     BLUE,
     BRICK,
@@ -24,7 +22,6 @@ from linloss.plot._style import (
     label,
     literal,
     prepare_axes,
-    text_width,
 )
 
 _LEVELS = 9

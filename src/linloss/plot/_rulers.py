@@ -12,10 +12,10 @@ from matplotlib.ticker import MaxNLocator
 from linloss._config import language
 from linloss._explain import explain
 from linloss._render.arithmetic import ELLIPSIS, WorkedExample, mean_equation
-from linloss._types import DataLike, Missing, ParameterLike
-from linloss._render.numbers import of_row
+from linloss._render.symbols import of_row
 from linloss._render.wording import Wording
 from linloss._results import Explanation
+from linloss._types import DataLike, Missing, ParameterLike
 from linloss.plot._style import BRICK, GREY, INK, label, literal, text_width
 
 # Lengths are in inches, measured from the top left corner.
@@ -149,9 +149,7 @@ class _Drawing:
         sheet.line([at_y] * 2, [miss_level - _PADDING, level], BRICK, 1.3, linestyle=(0, (3, 2)))
         sheet.line([at_y_hat, at_y], [miss_level] * 2, BRICK, 3)
         middle = (at_y_hat + at_y) / 2
-        sheet.text(
-            middle, miss_level - 0.7 * _LINE, example.miss, color=BRICK, weight="bold"
-        )
+        sheet.text(middle, miss_level - 0.7 * _LINE, example.miss, color=BRICK, weight="bold")
         ends = zip((at_y_hat, at_y), _end_labels(example), (INK, BRICK), strict=True)
         left, right = sorted(ends, key=lambda end: end[0])
         sheet.text(left[0] - _PADDING, miss_level, left[1], color=left[2], ha="right")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from linloss._explain import check_one_theta
-from linloss._render.numbers import of_feature
+from linloss._render.symbols import of_feature
 from linloss._sources.table import list_names
 from linloss._summary import Summary
 from linloss._types import Floats
