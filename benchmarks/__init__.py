@@ -1,0 +1,1 @@
+"""Time linloss beside its peers. Run `python -m benchmarks --help` from the repository's root."""
