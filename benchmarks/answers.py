@@ -47,14 +47,15 @@ def _flat(result: Any) -> Array:
 def expected_answer(problem: Problem) -> Array:
     verb, X, y = problem.case.verb, problem.X, problem.y.astype(float)
     W, b = np.atleast_2d(problem.w), np.atleast_1d(problem.b)
-    if verb in PER_ROW_VERBS:
+    if verb in PER_ROW_VERBS or (verb == "mean_loss" and len(b) == 1 and not problem.case.gaps):
         y_hat = np.einsum("ij,kj->ik", X, W) + b
-        return _flat(y_hat if verb == "predict" else (y_hat - y[:, None]) ** 2)
+        rows = y_hat if verb == "predict" else (y_hat - y[:, None]) ** 2
+        return _flat(rows if verb in PER_ROW_VERBS else np.average(rows, 0, _weights(problem)))
 
     # With A = [X, 1, y] and v = (w, b, −1), the errors are A·v.
     A = np.column_stack([X, np.ones(len(y)), y])
     V = np.column_stack([W, b, -np.ones(len(b))])
-    s = np.ones(len(y)) if problem.s is None else problem.s.astype(float)
+    s = _weights(problem)
     if problem.case.gaps:
         whole = ~np.isnan(A.sum(axis=1))
         A, s = A[whole], s[whole]
@@ -75,3 +76,7 @@ def expected_answer(problem: Problem) -> Array:
     centred = errors**2 - mean_loss[:, None]
     variances = (centred - centred[mean_loss.argmin()]) ** 2 @ s**2 * len(s) / (len(s) - 1)
     return _flat((mean_loss, variances**0.5))
+
+
+def _weights(problem: Problem) -> Array:
+    return np.ones(problem.case.rows) if problem.s is None else problem.s.astype(float)

@@ -53,7 +53,7 @@ def costs(quick: bool) -> list[Cost]:
         found.append(Cost(what, "MB", 8, partial(_probe, asdict(case)), needs))
     for interface in ("CSV", "Parquet"):
         case = Case("mean_loss", rows, 2, interface=interface)
-        for copies in (1, 10):
+        for copies in [1] if quick else [1, 10]:
             what = f"Peak RSS: {replace(case, rows=copies * rows)}"
             measure = partial(_peak_on_file, case, copies)
             found.append(Cost(what, "MB", 400, measure, INTERFACES[interface].needs))

@@ -1,7 +1,4 @@
-"""The loops that Numba compiles: the memory limit, and 𝓛 written by hand."""
-
-import functools
-from collections.abc import Callable
+"""𝓛 as a hand-written Numba loop, for each order of X."""
 
 import numba
 import numpy as np
@@ -9,32 +6,6 @@ import numpy as np
 from benchmarks.cases import Array
 
 _TILE = 1024
-
-
-@functools.cache
-def reader(streams: int) -> Callable[[Array, int], int]:
-    """Make a loop that only reads: each thread XORs the words of several places at once."""
-
-    # `streams` is a constant here, so the inner loop unrolls and the outer one vectorises.
-    @numba.njit(parallel=True)
-    def read(words: Array, threads: int) -> int:
-        length = len(words) // (threads * streams)
-        parts = words[: threads * streams * length].reshape(threads, streams, length)
-        checksums = np.empty(threads, np.uint64)
-        for thread in numba.prange(threads):
-            part, checksum = parts[thread], np.uint64(0)
-            for i in range(length):
-                for stream in range(streams):
-                    checksum ^= part[stream, i]
-            checksums[thread] = checksum
-        total = np.uint64(0)
-        for word in checksums:
-            total ^= word
-        for word in words[parts.size :]:
-            total ^= word
-        return total
-
-    return read
 
 
 @numba.njit(parallel=True, fastmath=True)

@@ -14,7 +14,7 @@ from benchmarks.race import Contender, Form
 
 Forms = dict[str, Form]
 
-STREAM_COUNTS = (2, 4, 8, 16)
+STREAM_COUNTS = (1, 4, 8, 16)
 _JAX_CANDIDATES_AT_ONCE = 256  # More could need N × K numbers in memory.
 _JAX_ROWS_AT_ONCE = 1000
 
@@ -25,27 +25,25 @@ def _peer(name: str, *needs: str) -> Callable[[Callable[[Problem, Given], Forms]
 
 @_peer("the limit", "numba")
 def limit(problem: Problem, given: Given) -> Forms:
-    import numba
+    from benchmarks.limit import Reader, on_numba_threads, on_sleeping_threads
 
-    from benchmarks.numba_loops import reader
-
-    verb, threads = problem.case.verb, min(linloss.info().threads, numba.get_num_threads())
+    verb, threads = problem.case.verb, linloss.info().threads
     arrays = [problem.X if problem.X.base is None else problem.X.base]  # All that a view spans.
     arrays += [one for one in (problem.y, problem.s) if one is not None and verb != "predict"]
     if verb in PER_ROW_VERBS:
         arrays.append(problem.y.copy())  # As many bytes as the output.
     buffers = [np.frombuffer(one.ravel("K"), np.uint64, one.nbytes // 8) for one in arrays]
-    checksums = np.array([np.bitwise_xor.reduce(words) for words in buffers])
+    checksum = np.bitwise_xor.reduce([np.bitwise_xor.reduce(words) for words in buffers])
 
-    def form(streams: int) -> Form:
-        read = reader(streams)
+    def form(read: Reader) -> Form:
         return Form(
-            lambda: [read(words, threads) for words in buffers],
-            partial(np.array, dtype=np.uint64),
-            checksums,
+            partial(read, buffers, threads),
+            lambda parts: np.bitwise_xor.reduce(np.array(parts, np.uint64)),
+            np.array([checksum]),
         )
 
-    return {f"{streams} streams": form(streams) for streams in STREAM_COUNTS}
+    forms = {f"{streams}-stream": form(on_numba_threads(streams)) for streams in STREAM_COUNTS}
+    return forms | {"4-stream, sleeping threads": form(on_sleeping_threads(4))}
 
 
 @_peer("reference")
