@@ -16,7 +16,7 @@ _LANGUAGES = ("en", "fr")
 _KERNELS = _core.runnable_kernels()
 
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
-_kernel: ContextVar[str | None] = ContextVar("kernel", default=None)
+_kernel: ContextVar[_core.Kernel | None] = ContextVar("kernel", default=None)
 _lang: ContextVar[str] = ContextVar("lang", default="en")
 
 
@@ -40,7 +40,7 @@ def info() -> Info:
     ...     info().threads
     1
     """
-    return Info(_kernel.get() or _default_kernel(), _KERNELS, thread_count(), language())
+    return Info((_kernel.get() or _default_kernel()).name, _KERNELS, thread_count(), language())
 
 
 @contextmanager
@@ -108,21 +108,17 @@ def _check_threads(threads: object, name: str) -> int:
     return int(threads)
 
 
-def _check_kernel(kernel: str, name: str) -> str:
+def _check_kernel(kernel: str, name: str) -> _core.Kernel:
     if kernel not in _KERNELS:
         raise ValueError(
             f"{name} must be one that this processor runs ({', '.join(_KERNELS)}), got {kernel!r}"
         )
-    return kernel
+    return _core.load_kernel(kernel)
 
 
 @functools.cache
-def _default_kernel() -> str:
+def _default_kernel() -> _core.Kernel:
     return _check_kernel(os.environ.get("LINLOSS_KERNEL") or _KERNELS[0], "LINLOSS_KERNEL")
 
 
-def _kernel_in_force() -> _core.Kernel:
-    return _core.load_kernel(_kernel.get() or _default_kernel())
-
-
-_core.use_settings(_kernel_in_force, thread_count)
+_core.use_settings(_kernel.get, _default_kernel, thread_count)

@@ -11,10 +11,10 @@ from linloss._results import Score
 from linloss._types import DataLike, Floats, Missing, ParameterLike, PerCandidate
 
 # Plain integers reach the core faster than members of an enum.
-_PREDICT: Any = int(Task.PREDICT)
-_LOSSES: Any = int(Task.LOSSES)
-_MEAN_LOSS: Any = int(Task.MEAN_LOSS)
-_GRADIENT: Any = int(Task.GRADIENT)
+_PREDICT = int(Task.PREDICT)
+_LOSSES = int(Task.LOSSES)
+_MEAN_LOSS = int(Task.MEAN_LOSS)
+_GRADIENT = int(Task.GRADIENT)
 
 
 def predict(

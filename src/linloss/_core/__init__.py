@@ -1,6 +1,5 @@
 """The compiled core: it turns a batch of rows into totals that merge."""
 
-import functools
 import importlib
 
 from linloss._core._driver import (
@@ -27,7 +26,6 @@ __all__ = [
 ]
 
 
-@functools.cache
 def load_kernel(name: str) -> Kernel:
     """Import a build of the loops. Importing one that is not runnable would kill the process."""
     kernel: Kernel = importlib.import_module(f"linloss._core._{name}").kernel

@@ -17,8 +17,9 @@ cpdef enum Task:
     MEAN_LOSS
     SCORE
     GRADIENT
-    PRECISE_GRADIENT
     GAP
+    # These have no use for ŷ in float64.
+    PRECISE_GRADIENT
     SUMMARY
 
 cdef enum Kind:
@@ -72,14 +73,15 @@ cdef struct Column:
     Py_ssize_t n_segments  # 0 for a column that is not given.
 
 cdef enum Layout:
-    BY_COLUMN
-    FLOAT64_ROWS
-    FLOAT32_ROWS
+    SCATTERED
+    BY_ROW  # A matrix of floats whose rows are contiguous.
+    BY_COLUMN  # One whose columns are.
 
 cdef class Batch:
     cdef readonly Py_ssize_t n_rows
     cdef readonly Py_ssize_t n_features
     cdef Layout layout
+    cdef bint is_float32
     cdef const double[:, :] X64
     cdef const float[:, :] X32
     cdef Column matrix
@@ -89,7 +91,7 @@ cdef class Batch:
     cdef Segment* segments
     cdef Py_ssize_t n_segments
     cdef Py_ssize_t capacity
-    cdef list owners
+    cdef object X_owner, y_owner, sample_weight_owner, mask_owners
 
 # A number held as hi + lo, which carries about 32 digits.
 cdef struct Sum:
@@ -138,6 +140,7 @@ cdef class Job:
     cdef bint skip
     cdef const double[:, ::view.contiguous] w
     cdef const double[::1] b_values
+    cdef double[:, ::1] own_row  # For the shortcut, which copies a short w here.
     cdef double only_b
     cdef const double* b
     cdef const double[::1] mean_losses  # For GAP, with the position of the best.
@@ -153,6 +156,9 @@ cdef struct Worker:
     double* scratch
     Output out
     bint expects_gaps
+    Py_ssize_t claimed_end  # It will take every row up to this one.
+    Py_ssize_t span_start  # The rows whose ŷ it has computed ahead.
+    Py_ssize_t span_end
     Py_ssize_t effort  # Values handled since `keep_going` was last asked.
     bint (*keep_going)(Worker*) noexcept nogil
 
@@ -163,4 +169,5 @@ cdef struct Loops:
     bint (*merge)(const Shape*, Slot*, Slot*, double*) noexcept nogil
 
 cdef class Kernel:
+    cdef readonly str name
     cdef Loops loops

@@ -38,6 +38,8 @@
 #define four_f32(p, q) _mm_loadh_pi(two_f32(p), (const __m64 *)(q))
 #define four_f64(p, q) \
     _mm256_insertf128_pd(_mm256_castpd128_pd256(_mm_loadu_pd(F64(p))), _mm_loadu_pd(F64(q)), 1)
+#define gather_f32(p, s) _mm_setr_ps(*F32(p), *F32(p + s), *F32(p + 2 * s), *F32(p + 3 * s))
+#define gather_f64(p, s) _mm256_setr_pd(*F64(p), *F64(p + s), *F64(p + 2 * s), *F64(p + 3 * s))
 #define join_f32(a, b) _mm256_insertf128_ps(_mm256_castps128_ps256(a), b, 1)
 #define join_f64(a, b) _mm512_insertf64x4(_mm512_castpd256_pd512(a), b, 1)
 #define fold_256(v) _mm_add_pd(_mm256_castpd256_pd128(v), _mm256_extractf128_pd(v, 1))
@@ -49,11 +51,11 @@ typedef __m512d part;
 #define CANDIDATES 4
 #define DEPTH 4
 #define X86(name) _mm512_##name##_pd
+#define part_load_f32(p) _mm512_cvtps_pd(_mm256_loadu_ps(p))
 #define part_where_positive(test, v) \
     _mm512_maskz_mov_pd(_mm512_cmp_pd_mask(test, _mm512_setzero_pd(), _CMP_GT_OQ), v)
-#define part_gather(T, p, s) \
-    _mm512_setr_pd(*T(p), *T(p + s), *T(p + 2 * s), *T(p + 3 * s), *T(p + 4 * s), \
-                   *T(p + 5 * s), *T(p + 6 * s), *T(p + 7 * s))
+#define part_gather_f64(p, s) join_f64(gather_f64(p, s), gather_f64(p + 4 * s, s))
+#define part_gather_f32(p, s) _mm512_cvtps_pd(join_f32(gather_f32(p, s), gather_f32(p + 4 * s, s)))
 #define part_pairs_f64(p, s) join_f64(four_f64(p, p + 2 * s), four_f64(p + 4 * s, p + 6 * s))
 #define part_pairs_f32(p, s) \
     _mm512_cvtps_pd(join_f32(four_f32(p, p + 2 * s), four_f32(p + 4 * s, p + 6 * s)))
@@ -65,9 +67,11 @@ typedef __m256d part;
 #define CANDIDATES 4
 #define DEPTH 1
 #define X86(name) _mm256_##name##_pd
+#define part_load_f32(p) _mm256_cvtps_pd(_mm_loadu_ps(p))
 #define part_where_positive(test, v) \
     _mm256_and_pd(_mm256_cmp_pd(test, _mm256_setzero_pd(), _CMP_GT_OQ), v)
-#define part_gather(T, p, s) _mm256_setr_pd(*T(p), *T(p + s), *T(p + 2 * s), *T(p + 3 * s))
+#define part_gather_f64 gather_f64
+#define part_gather_f32(p, s) _mm256_cvtps_pd(gather_f32(p, s))
 #define part_pairs_f64(p, s) four_f64(p, p + 2 * s)
 #define part_pairs_f32(p, s) _mm256_cvtps_pd(four_f32(p, p + 2 * s))
 #define parts_total(p) fold_128(fold_256(_mm256_add_pd(p[0], p[1])))
@@ -77,10 +81,12 @@ typedef __m128d part;
 #define CANDIDATES 2
 #define DEPTH 1
 #define X86(name) _mm_##name##_pd
+#define part_load_f32(p) _mm_cvtps_pd(two_f32(p))
 #define part_where_positive(test, v) _mm_and_pd(_mm_cmpgt_pd(test, _mm_setzero_pd()), v)
-#define part_gather(T, p, s) _mm_setr_pd(*T(p), *T(p + s))
+#define part_gather_f64(p, s) _mm_setr_pd(*F64(p), *F64(p + s))
+#define part_gather_f32(p, s) _mm_setr_pd(*F32(p), *F32(p + s))
 #define part_pairs_f64(p, s) _mm_loadu_pd(F64(p))
-#define part_pairs_f32(p, s) _mm_cvtps_pd(two_f32(p))
+#define part_pairs_f32(p, s) part_load_f32(p)
 #define parts_total(p) fold_128(_mm_add_pd(_mm_add_pd(p[0], p[2]), _mm_add_pd(p[1], p[3])))
 #endif
 
@@ -123,9 +129,12 @@ typedef float64x2_t part;
 #define part_where_positive(test, v) vbslq_f64(vcgtzq_f64(test), v, vdupq_n_f64(0.0))
 #define part_firsts vzip1q_f64
 #define part_seconds vzip2q_f64
-#define part_gather(T, p, s) vsetq_lane_f64((double)*T(p + s), vdupq_n_f64((double)*T(p)), 1)
+#define two_f64(a, b) vsetq_lane_f64(b, vdupq_n_f64(a), 1)
+#define part_gather_f64(p, s) two_f64(*F64(p), *F64(p + s))
+#define part_gather_f32(p, s) two_f64((double)*F32(p), (double)*F32(p + s))
 #define part_pairs_f64(p, s) vld1q_f64(F64(p))
-#define part_pairs_f32(p, s) vcvt_f64_f32(vld1_f32(F32(p)))
+#define part_load_f32(p) vcvt_f64_f32(vld1_f32(p))
+#define part_pairs_f32(p, s) part_load_f32(F32(p))
 #define parts_total(p) vaddvq_f64(vaddq_f64(vaddq_f64(p[0], p[2]), vaddq_f64(p[1], p[3])))
 
 #else
@@ -146,6 +155,7 @@ typedef struct { part p[8 / WIDTH]; } lanes;
 #define LANEWISE(value) { lanes result; EACH(result.p[i] = value) return result; }
 
 static HOT lanes lanes_load(const double *from) LANEWISE(part_load(from + i * WIDTH))
+static HOT lanes lanes_load_f32(const float *from) LANEWISE(part_load_f32(from + i * WIDTH))
 static HOT lanes lanes_splat(double value) LANEWISE(part_splat(value))
 static HOT lanes lanes_add(lanes a, lanes b) LANEWISE(part_add(a.p[i], b.p[i]))
 static HOT lanes lanes_sub(lanes a, lanes b) LANEWISE(part_sub(a.p[i], b.p[i]))
@@ -161,7 +171,7 @@ static HOT double lanes_total(lanes a) { return parts_total(a.p); }
 /* Transposes: 1, 2 or 4 adjacent columns of eight rows that lie `s` bytes apart. */
 static HOT void transpose_1(int is_f32, const char *rows, ptrdiff_t s, lanes *x) {
     EACH(const char *p = rows + i * WIDTH * s;
-         if (is_f32) x[0].p[i] = part_gather(F32, p, s); else x[0].p[i] = part_gather(F64, p, s))
+         if (is_f32) x[0].p[i] = part_gather_f32(p, s); else x[0].p[i] = part_gather_f64(p, s))
 }
 
 static HOT part load_pairs(int is_f32, const char *p, ptrdiff_t s) {
@@ -191,7 +201,26 @@ static HOT void transpose_4(int is_f32, const char *p, ptrdiff_t s, lanes *x) {
     x[2].p[0] = _mm512_shuffle_f64x2(part_firsts(a, b), part_firsts(c, d), 0xDD);
     x[3].p[0] = _mm512_shuffle_f64x2(part_seconds(a, b), part_seconds(c, d), 0xDD);
 }
+
+/* Eight rows of 2 or 3 values with nothing between them are whole registers, to be dealt out. */
+#define DEALS_ROWS 1
+static HOT void deal_rows(int is_f32, const char *p, int width, lanes *x) {
+    part v[3];
+    int i;
+    for (i = 0; i < width; i++) {
+        if (is_f32) v[i] = part_load_f32(F32(p) + 8 * i); else v[i] = part_load(F64(p) + 8 * i);
+    }
+    for (i = 0; i < width; i++) {
+        __m512i at = _mm512_setr_epi64(i, i + width, i + 2 * width, i + 3 * width, i + 4 * width,
+                                       i + 5 * width, i + 6 * width, i + 7 * width);
+        x[i].p[0] = _mm512_permutex2var_pd(v[0], at, v[1]);
+        if (width == 3) x[i].p[0] = _mm512_mask_permutexvar_pd(x[i].p[0], i ? 0xE0 : 0xC0, at, v[2]);
+    }
+}
 #else
+#define DEALS_ROWS 0
+#define deal_rows(is_f32, p, width, x) ((void)0)
+
 static HOT void transpose_4(int is_f32, const char *p, ptrdiff_t s, lanes *x) {
     transpose_2(is_f32, p, s, x);
     transpose_2(is_f32, p + (is_f32 ? 8 : 16), s, x + 2);

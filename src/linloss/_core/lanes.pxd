@@ -5,8 +5,10 @@ cdef extern from "lanes.h" nogil:
     enum:
         CANDIDATES
         DEPTH
+        DEALS_ROWS
 
     lanes load "lanes_load"(const double* source)
+    lanes load_float32 "lanes_load_f32"(const float* source)
     void store "lanes_store"(double* target, lanes a)
     lanes splat "lanes_splat"(double value)
     lanes add "lanes_add"(lanes a, lanes b)
@@ -24,6 +26,7 @@ cdef extern from "lanes.h" nogil:
     void transpose_1(bint is_float32, const char* rows, Py_ssize_t stride, lanes* x)
     void transpose_2(bint is_float32, const char* rows, Py_ssize_t stride, lanes* x)
     void transpose_4(bint is_float32, const char* rows, Py_ssize_t stride, lanes* x)
+    void deal_rows(bint is_float32, const char* rows, int width, lanes* x)
 
     # Addresses are integers: they may lie outside any array.
     void prefetch(size_t address)

@@ -1,14 +1,23 @@
 # A batch describes rows where they lie; nothing is copied.
 
 cdef dict KINDS = {
-    "f8": KIND_FLOAT64, "f4": KIND_FLOAT32, "f2": KIND_FLOAT16, "f16": KIND_LONG_DOUBLE,
-    "i1": KIND_INT8, "i2": KIND_INT16, "i4": KIND_INT32, "i8": KIND_INT64,
-    "u1": KIND_UINT8, "u2": KIND_UINT16, "u4": KIND_UINT32, "u8": KIND_UINT64, "b1": KIND_BOOL,
+    ("f", 8): KIND_FLOAT64, ("f", 4): KIND_FLOAT32, ("f", 2): KIND_FLOAT16,
+    ("i", 1): KIND_INT8, ("i", 2): KIND_INT16, ("i", 4): KIND_INT32, ("i", 8): KIND_INT64,
+    ("u", 1): KIND_UINT8, ("u", 2): KIND_UINT16, ("u", 4): KIND_UINT32, ("u", 8): KIND_UINT64,
+    ("f", 16): KIND_LONG_DOUBLE, ("b", 1): KIND_BOOL,
 }
-cdef object UINT8 = np.dtype(np.uint8)
+
+cdef struct Place:
+    char* values
+    Py_ssize_t item_size
+    Py_ssize_t n_rows
+    Py_ssize_t stride
+    Py_ssize_t n_columns
+    Py_ssize_t column_stride
 
 
 @cython.final
+@cython.no_gc
 cdef class Batch:
     """Rows of X, and maybe of y and the sample weights.
 
@@ -63,8 +72,9 @@ cdef epsilons_of(Batch batch):
 cdef int describe(Batch batch, Py_ssize_t n_rows, X, y, sample_weight) except -1:
     cdef Py_ssize_t i
     batch.n_rows = n_rows
-    batch.owners = [X, y, sample_weight]
+    batch.X_owner, batch.y_owner, batch.sample_weight_owner = X, y, sample_weight
     if type(X) is list:
+        batch.X_owner = tuple(X)
         batch.n_features = len(X)
         batch.columns = <Column*>allocated(calloc(batch.n_features + 1, sizeof(Column)))
         for i in range(batch.n_features):
@@ -112,78 +122,67 @@ cdef void place_values(
     segment.unaligned = (<size_t>values | stride | column_stride) & (item_size - 1) != 0
 
 
-cdef Segment* add_floats(Batch batch, Column* column, const cython.floating[:, :] X) except NULL:
-    cdef Segment* segment = add_segment(batch, column, X.shape[0])
-    place_values(
-        segment, KIND_FLOAT64 if cython.floating is double else KIND_FLOAT32,
-        sizeof(cython.floating), first_address(X), X.strides[0], X.strides[1],
-    )
-    return segment
+cdef int locate(array, int ndim, Place* place) except -1:
+    """Find an array's values. The caller keeps the array alive."""
+    cdef Py_buffer view
+    PyObject_GetBuffer(array, &view, PyBUF_STRIDES)
+    cdef bint fits = view.ndim == ndim
+    if fits:
+        place[0] = Place(<char*>view.buf, view.itemsize, view.shape[0], view.strides[0], 1, 0)
+        if ndim == 2:
+            place.n_columns, place.column_stride = view.shape[1], view.strides[1]
+    PyBuffer_Release(&view)
+    if not fits:
+        raise ValueError(f"expected an array of {ndim} dimensions")
+    return 0
 
 
-@cython.boundscheck(False)  # An empty array has an address too.
-cdef inline const char* first_address(const cython.floating[:, :] X) noexcept:
-    return <const char*>&X[0, 0]
-
-
-@cython.boundscheck(False)
-cdef Py_ssize_t add_any_array(Batch batch, Column* column, array) except -1:
-    """Describe a 2-D array of any real type through its bytes, and return its width."""
-    cdef const unsigned char[:, :, :] items
+cdef Py_ssize_t add_array(Batch batch, Column* column, array, int ndim) except -1:
+    """Describe an array of any real type, masked or not, and return its width."""
+    cdef Place place
     cdef Segment* segment
-    mask = None
-    if type(array) is not ndarray:
-        mask = np.ma.getmask(array) if hasattr(array, "mask") else None
-        array = np.asarray(array)
+    cdef Kind kind = KIND_FLOAT64
     dtype = array.dtype
-    kind = KINDS.get(dtype.str[1:])
-    if kind is None:
-        raise TypeError(f"expected real numbers, got {dtype}")
-    items = array[:, :, None].view(UINT8)
-    segment = add_segment(batch, column, items.shape[0])
-    place_values(
-        segment, kind, items.shape[2], <const char*>&items[0, 0, 0],
-        items.strides[0], items.strides[1],
-    )
-    segment.swapped = not dtype.isnative
-    if isinstance(mask, ndarray):
-        items = mask[:, :, None].view(UINT8)
-        segment.mask = <const char*>&items[0, 0, 0]
-        segment.mask_stride, segment.mask_column_stride = items.strides[0], items.strides[1]
-    return items.shape[1]
+    if dtype is FLOAT32:
+        kind = KIND_FLOAT32
+    elif dtype is not FLOAT64:
+        if (code := (dtype.kind, dtype.itemsize)) not in KINDS:
+            raise TypeError(f"expected real numbers, got {dtype}")
+        kind = KINDS[code]
+    locate(array, ndim, &place)
+    segment = add_segment(batch, column, place.n_rows)
+    place_values(segment, kind, place.item_size, place.values, place.stride, place.column_stride)
+    segment.swapped = dtype is not FLOAT64 and not dtype.isnative
+    if type(array) is not ndarray and isinstance(mask := getattr(array, "mask", None), ndarray):
+        batch.mask_owners = mask, batch.mask_owners
+        locate(mask, ndim, &place)
+        segment.mask = place.values
+        segment.mask_stride, segment.mask_column_stride = place.stride, place.column_stride
+    return place.n_columns
 
 
 cdef int add_matrix(Batch batch, X) except -1:
-    cdef Segment* segment
-    dtype = X.dtype if type(X) is ndarray else None
-    if dtype is FLOAT64:
-        batch.X64 = X
-        batch.n_features = batch.X64.shape[1]
-        segment = add_floats(batch, &batch.matrix, batch.X64)
-    elif dtype is FLOAT32:
+    batch.n_features = add_array(batch, &batch.matrix, X, 2)
+    cdef const Segment* segment = batch.segments + batch.matrix.first_segment
+    batch.is_float32 = segment.kind == KIND_FLOAT32
+    if (
+        (batch.is_float32 or segment.kind == KIND_FLOAT64) and batch.n_features
+        and not (segment.unaligned or segment.swapped or segment.mask)
+    ):
+        if segment.stride == segment.item_size:
+            batch.layout = BY_COLUMN
+        elif segment.column_stride == segment.item_size:
+            batch.layout = BY_ROW
+    if batch.layout != SCATTERED and batch.is_float32:
         batch.X32 = X
-        batch.n_features = batch.X32.shape[1]
-        segment = add_floats(batch, &batch.matrix, batch.X32)
-    else:
-        batch.n_features = add_any_array(batch, &batch.matrix, X)
-        return check_length(batch, batch.matrix)
-    if batch.n_features > 1 and segment.column_stride == segment.item_size:
-        if not segment.unaligned:
-            batch.layout = FLOAT64_ROWS if dtype is FLOAT64 else FLOAT32_ROWS
+    elif batch.layout != SCATTERED:
+        batch.X64 = X
     return check_length(batch, batch.matrix)
 
 
 cdef int add_column(Batch batch, Column* column, values) except -1:
-    cdef const double[:] doubles
-    cdef const double[:, :] matrix
-    if type(values) is ndarray and values.dtype is FLOAT64:
-        doubles = values
-        matrix = doubles[:, None]
-        add_floats(batch, column, matrix)
-    elif isinstance(values, ndarray):
-        if values.ndim != 1:
-            raise ValueError("a column has one dimension")
-        add_any_array(batch, column, values[:, None])
+    if type(values) is ndarray or isinstance(values, ndarray):
+        add_array(batch, column, values, 1)
     else:
         add_arrow_column(batch, column, values)
     return check_length(batch, column[0])

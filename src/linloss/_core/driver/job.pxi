@@ -46,7 +46,8 @@ cdef class Job:
         if self.task == PREDICT or self.task == LOSSES:
             if out is None or out.shape[0] != batch.n_rows or out.shape[1] != width:
                 raise ValueError(f"expected out of shape ({batch.n_rows}, {width})")
-            output = Output(<char*>first_address[double](out), out.strides[0], out.strides[1])
+            if batch.n_rows:
+                output = Output(<char*>&out[0, 0], out.strides[0], out.strides[1])
         if self.task == SUMMARY:
             totals.epsilons = np.maximum(totals.epsilons, epsilons_of(batch))
         return run_batch(self, batch, totals, output)

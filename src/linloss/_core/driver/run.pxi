@@ -65,6 +65,7 @@ cdef void take_items(void* argument) noexcept nogil:
         # Long stretches keep memory streaming; short ones at the end even the threads out.
         n = max(1, (run.n_items - first) // <long>(2 * run.n_threads - 1))
         if atomic_swap_if(&run.next_item, first, first + n):
+            seat.worker.claimed_end = (run.first_item + first + n) * (<Job>run.job).block_rows
             for i in range(first, first + n):
                 if atomic_get(&run.cancelled):
                     return
@@ -156,7 +157,8 @@ cdef run_batch(Job job, Batch batch, Totals totals, Output output):
         seats[i].run = &run
         seats[i].worker = Worker(
             scratch=<double*>(scratch + i * scratch_bytes), out=output,
-            expects_gaps=False, effort=0, keep_going=keep_going,
+            expects_gaps=False, claimed_end=0, span_start=0, span_end=0,
+            effort=0, keep_going=keep_going,
         )
 
     if effort < EFFORT_WITH_GIL:

@@ -2,7 +2,23 @@
 #
 # The shortcut explains nothing. At the least doubt it returns None, and the general path decides.
 
+cdef enum:
+    FEW_FEATURES = 256
+
+cdef object RAISE = "raise"
 cdef object asarray = np.asarray
+cdef Job spare_job = new_job()
+cdef long spare_job_is_taken = False
+
+
+cdef Job new_job():
+    cdef Job job = Job.__new__(Job)
+    job.own_row = empty((1, FEW_FEATURES))
+    return job
+
+
+cdef inline bint is_number(value) noexcept:
+    return type(value) is float or type(value) is int or isinstance(value, float)
 
 
 cdef inline plain_array(values):
@@ -17,30 +33,58 @@ cdef inline plain_array(values):
 
 
 cdef bint set_theta(Job job, w, b) except -1:
+    """Copy θ into the job's own row: that is quicker than taking a view of so few numbers."""
+    cdef Py_ssize_t i, d
+    cdef Place place
     cdef const double[::1] weights
-    w = plain_array(w)
-    if w is None or w.ndim != 1:
+    if type(w) is ndarray and w.dtype is FLOAT64:
+        locate(w, 1, &place)
+        d = place.n_rows
+        if d <= FEW_FEATURES:
+            for i in range(d):
+                memcpy(&job.own_row[0, i], place.values + i * place.stride, sizeof(double))
+    elif type(w) is list or type(w) is tuple:
+        d = len(w)
+        for i in range(d if d <= FEW_FEATURES else 0):
+            if not is_number(weight := w[i]):
+                return False
+            job.own_row[0, i] = weight
+    elif type(w) is ndarray:
+        return set_theta(job, w.astype(FLOAT64, casting="safe"), b)
+    else:
         return False
-    weights = w if w.dtype is FLOAT64 else w.astype(FLOAT64, casting="safe")
-    job.w = weights[None, :]
+    if d <= FEW_FEATURES:
+        job.w = job.own_row[:, :d]
+    else:
+        weights = asarray(w).astype(FLOAT64, casting="safe")
+        job.w = weights[None, :]
     job.only_b = b
     job.b = &job.only_b
     return True
 
 
-def shortcut(Task task, X, y, w, b, sample_weight, missing):
+@cython.binding(False)
+def shortcut(int task, X, y, w, b, sample_weight, missing):
     """The result of PREDICT, LOSSES, MEAN_LOSS or GRADIENT, or None."""
-    cdef Job job
+    if not atomic_swap_if(&spare_job_is_taken, False, True):
+        return try_job(new_job(), <Task>task, X, y, w, b, sample_weight, missing)
+    try:
+        return try_job(spare_job, <Task>task, X, y, w, b, sample_weight, missing)
+    finally:
+        atomic_set(&spare_job_is_taken, False)
+
+
+cdef try_job(Job job, Task task, X, y, w, b, sample_weight, missing):
     cdef Batch batch
     cdef Totals totals
     cdef Output output = Output(NULL, 0, 0)
-    cdef double[::1] per_row
-    if not (isinstance(b, float) or type(b) is int) or type(missing) is not str:
+    cdef Place place
+    if not is_number(b) or type(missing) is not str:
         return None
-    cdef bint skip = missing != "raise"
+    cdef bint skip = missing is not RAISE and missing != RAISE
     if skip and missing != "skip":
         return None
-    job, batch = Job.__new__(Job), Batch.__new__(Batch)
+    batch = Batch.__new__(Batch)
     try:
         if not set_theta(job, w, b) or (X := plain_array(X)) is None:
             return None
@@ -59,8 +103,8 @@ def shortcut(Task task, X, y, w, b, sample_weight, missing):
     totals = start_totals(job)
     if task == PREDICT or task == LOSSES:
         result = empty(batch.n_rows)
-        per_row = result
-        output = Output(<char*>&per_row[0], 8, 0)
+        locate(result, 1, &place)
+        output = Output(place.values, place.stride, 0)
     if run_batch(job, batch, totals, output) is not None or not totals.slot(0).weight.hi > 0:
         return None
     if task == MEAN_LOSS:

@@ -40,7 +40,8 @@ cdef class Totals:
     cdef int start(self, Task task, Py_ssize_t n_candidates, Py_ssize_t n_features) except -1:
         self.task, self.n_features, self.epsilons = task, n_features, 0.0
         set_shape(&self.shape, task, n_candidates, n_features)
-        self.slots = <char*>allocated(calloc(self.shape.n_groups, self.shape.slot_bytes))
+        self.slots = <char*>allocated(malloc(self.shape.n_groups * self.shape.slot_bytes))
+        memset(self.slots, 0, self.shape.n_groups * self.shape.slot_bytes)
         return 0
 
     cdef inline Slot* slot(self, Py_ssize_t group) noexcept nogil:

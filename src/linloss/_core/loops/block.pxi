@@ -4,6 +4,47 @@ cdef enum:
     EFFORT_BETWEEN_CHECKS = 262144
 
 
+cdef void open_tile(
+    Job job, Batch batch, Tile* tile, Py_ssize_t first_row, bint screens, Slot* slot
+) noexcept nogil:
+    """Load y and the weights, settle which rows are void, and count the others."""
+    cdef bint sound = True
+    tile.first_row = first_row
+    tile.n_rows = tile.n_live = min(<Py_ssize_t>TILE, batch.n_rows - first_row)
+    tile.n_padded = (tile.n_rows + STRIP - 1) // STRIP * STRIP
+    tile.panel_start, tile.is_predicted = -1, False
+    if not tile.all_live or tile.n_rows < TILE:
+        fill(tile.live, 1, tile.n_rows)
+        fill(tile.live + tile.n_rows, 0, tile.n_padded - tile.n_rows)
+    tile.y, tile.s = NULL, tile.live
+    if batch.y.n_segments:
+        tile.y = load_column(batch, tile, batch.y, 0, False, tile.y_copy)
+    if tile.weighted:
+        tile.s = load_column(batch, tile, batch.sample_weight, 0, False, tile.s_copy)
+        sound = largest(tile.s, -1, tile.n_padded) == 0
+    if screens:
+        sound &= void_missing_rows(job, batch, tile)
+    tile.all_live = tile.n_live == tile.n_padded
+    if tile.y and tile.n_live < tile.n_rows:
+        tile.y = clear_void(tile, tile.y, tile.y_copy)
+
+    slot.n += tile.n_live
+    slot.n_skipped += tile.n_rows - tile.n_live
+    if tile.weighted:
+        tile.s = clear_void(tile, tile.s, tile.s_copy)
+        tile.heaviest = max(tile.heaviest, largest(tile.s, 1, tile.n_padded))
+        slot.n_positive += tile_sum(IS_POSITIVE, tile.s, NULL, tile.n_padded)
+        if slot.weight_exponent:
+            scale(tile.s_copy, tile.s, ldexp(1, -<int>slot.weight_exponent), tile.n_padded)
+            tile.s = tile.s_copy
+        tile.weight = tile_sum(VALUE, tile.s, NULL, tile.n_padded)
+    else:
+        slot.n_positive += tile.n_live
+        tile.weight = tile.n_live
+    if not sound:
+        tile.weight = NAN
+
+
 cdef bint sweep_block(
     Job job, Batch batch, Worker* worker, Tile* tile, Py_ssize_t block, Py_ssize_t group,
     int weight_exponent, Slot* slot,
@@ -12,7 +53,7 @@ cdef bint sweep_block(
     cdef Py_ssize_t end = min(row + job.block_rows, batch.n_rows)
     memset(slot, 0, job.shape.slot_bytes)
     slot.weight_exponent = weight_exponent
-    lay_out_tile(job, batch, worker.scratch, tile)
+    lay_out_tile(job, batch, worker, tile)
     while row < end:
         open_tile(job, batch, tile, row, worker.expects_gaps, slot)
         run_tile(job, batch, tile, worker, group, slot)

@@ -16,12 +16,13 @@ include "widen.pxi"
 include "rows.pxi"
 include "tile.pxi"
 include "predict.pxi"
+include "gaps.pxi"
 include "moments.pxi"
 include "precise.pxi"
 include "merge.pxi"
 include "tasks.pxi"
 include "block.pxi"
 
-cdef Kernel built = Kernel()
+cdef Kernel built = Kernel(__name__.rpartition("_")[2])
 built.loops = Loops(scratch_size, run_block, copy_rows, merge)
 kernel = built

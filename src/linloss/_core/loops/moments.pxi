@@ -4,6 +4,19 @@
 # rotated into R. R and the means change by small steps that are added exactly, so their error does
 # not grow with the number of rows.
 
+cdef enum:
+    COLUMNS_IN_CACHE = 10  # These take all the earlier rotations before the next are touched.
+
+cdef struct Rotation:
+    double sine
+    double versine  # 1 − cosine, which keeps its digits when the turn is small.
+
+# Kept in the gap after each column.
+cdef struct Notes:
+    Sum centre
+    Rotation rotation
+
+
 cdef inline void subtract_multiple(
     double* column, const double* unit, double factor, Py_ssize_t n
 ) noexcept nogil:
@@ -31,38 +44,67 @@ cdef double normalise(double* column, Py_ssize_t n) noexcept nogil:
     return sqrt(square) * unit
 
 
+cdef inline Sum* row_of(Sum* R, Py_ssize_t n_columns, Py_ssize_t j) noexcept nogil:
+    """R's upper triangle is packed row by row. Entry k of the result is R[j, k], for k ≥ j."""
+    return R + j * n_columns - j * (j + 1) // 2
+
+
+cdef inline Notes* notes_on(double* columns, Py_ssize_t j) noexcept nogil:
+    return <Notes*>(columns + j * PITCH + TILE)
+
+
+cdef void make_rotation(Sum* diagonal, double* columns, Py_ssize_t j, Py_ssize_t n) noexcept nogil:
+    """Find the turn, in the plane of column j and of R's row j, that makes the column vanish."""
+    cdef Rotation* rotation = &notes_on(columns, j).rotation
+    cdef double length = normalise(columns + j * PITCH, n), entry = rounded(diagonal[0])
+    cdef double greater = max(entry, length), ratio, hypotenuse
+    if length == 0:
+        rotation.sine = 0
+        return
+    ratio = min(entry, length) / greater
+    hypotenuse = greater * sqrt(1 + ratio * ratio)
+    rotation.sine = length / hypotenuse
+    rotation.versine = rotation.sine * rotation.sine / (1 + entry / hypotenuse)
+    accumulate(diagonal, rotation.sine * length - rotation.versine * entry)
+
+
+cdef inline void rotate(
+    Sum* row, double* columns, Py_ssize_t j, Py_ssize_t first, Py_ssize_t end, Py_ssize_t n
+) noexcept nogil:
+    """Apply rotation j to a few columns, and to their entries in R's row j."""
+    cdef Rotation rotation = notes_on(columns, j).rotation
+    cdef const double* unit = columns + j * PITCH
+    cdef double along[COLUMNS_IN_CACHE]
+    cdef double entry
+    cdef Py_ssize_t k
+    if rotation.sine == 0:
+        return
+    for k in range(first, end):
+        along[k - first] = tile_sum(PRODUCT, unit, columns + k * PITCH, n)
+    for k in range(first, end):
+        entry = rounded(row[k])
+        accumulate(&row[k], rotation.sine * along[k - first] - rotation.versine * entry)
+        subtract_multiple(
+            columns + k * PITCH, unit,
+            rotation.sine * entry + rotation.versine * along[k - first], n,
+        )
+
+
 cdef void absorb(Sum* R, double* columns, Py_ssize_t n_columns, Py_ssize_t n) noexcept nogil:
-    """Rotate n more rows into R, whose upper triangle is packed row by row. The rows are lost."""
-    cdef Py_ssize_t j, k, i, width
-    cdef double length, diagonal, greater, ratio, hypotenuse, sine, versine, entry
-    cdef double along[4]
-    cdef double* unit
-    for j in range(n_columns):
-        unit = columns + j * PITCH
-        length = normalise(unit, n)
-        if length != 0:
-            # Turn the plane of R's row j and of this column until the column vanishes.
-            diagonal = rounded(R[j])
-            greater = max(diagonal, length)
-            ratio = min(diagonal, length) / greater
-            hypotenuse = greater * sqrt(1 + ratio * ratio)
-            sine = length / hypotenuse
-            versine = sine * sine / (1 + diagonal / hypotenuse)
-            accumulate(&R[j], sine * length - versine * diagonal)
-            k = j + 1
-            while k < n_columns:
-                # Several products at once, so that none waits for the end of its own sum.
-                width = min(<Py_ssize_t>4, n_columns - k)
-                for i in range(width):
-                    along[i] = tile_sum(PRODUCT, unit, columns + (k + i) * PITCH, n)
-                for i in range(width):
-                    entry = rounded(R[k + i])
-                    accumulate(&R[k + i], sine * along[i] - versine * entry)
-                    subtract_multiple(
-                        columns + (k + i) * PITCH, unit, sine * entry + versine * along[i], n
-                    )
-                k += width
-        R += n_columns - j - 1
+    """Rotate n more rows into R. The rows are lost."""
+    cdef Py_ssize_t j, end, first = 0
+    cdef Sum* row
+    while first < n_columns:
+        end = min(first + COLUMNS_IN_CACHE, n_columns)
+        for j in range(end):
+            row = row_of(R, n_columns, j)
+            if j >= first:
+                make_rotation(&row[j], columns, j, n)
+            if n == TILE:  # A known length unrolls.
+                rotate(row, columns, j, max(first, j + 1), end, TILE)
+            else:
+                rotate(row, columns, j, max(first, j + 1), end, n)
+        first = end
 
 
 cdef double move_mean(Sum* mean, double weight, Sum other, double other_weight) noexcept nogil:
@@ -84,7 +126,8 @@ cdef void add_moments(
 ) noexcept nogil:
     """Take in the tile's copies of the columns, which are 0 in void rows and are then lost."""
     cdef Py_ssize_t i, j, n = tile.n_padded, pivot_row = 0
-    cdef double weight = rounded(slot.weight), heaviest, pivot, shift
+    cdef double weight = rounded(slot.weight), heaviest, pivot, share
+    cdef lanes centred
     cdef double* column
     cdef const double* root_s = tile.s
     cdef Sum mean
@@ -100,23 +143,23 @@ cdef void add_moments(
         for i in range(n // LANES):
             store(tile.spare + i * LANES, root(load(tile.s + i * LANES)))
         root_s = tile.spare
+    share = sqrt(weight / (weight + tile.weight))
     for j in range(shape.n_moments):
         column = columns + j * PITCH
         # Measured from one of its own values, a constant column is exactly 0.
         pivot = column[pivot_row]
         mean = Sum(pivot, 0)
         accumulate(&mean, weighted_sum(DEVIATION, column, &pivot, tile.s, n) / tile.weight)
-        # This shift adds the scatter between the tile's mean and the earlier rows' mean.
-        shift = move_mean(&means[j], weight, mean, tile.weight)
-        shift = shift * sqrt(weight / (weight + tile.weight)) - mean.lo
+        # Off its mean by this much, the column also carries the scatter between the tile's mean
+        # and that of the earlier rows.
+        mean.lo -= share * move_mean(&means[j], weight, mean, tile.weight)
+        notes_on(columns, j).centre = mean  # A second loop does not wait on the divisions.
+    for j in range(shape.n_moments):
+        column = columns + j * PITCH
+        mean = notes_on(columns, j).centre
         for i in range(n // LANES):
-            store(
-                column + i * LANES,
-                mul(
-                    add(sub(load(column + i * LANES), splat(mean.hi)), splat(shift)),
-                    load(root_s + i * LANES),
-                ),
-            )
+            centred = sub(sub(load(column + i * LANES), splat(mean.hi)), splat(mean.lo))
+            store(column + i * LANES, mul(centred, load(root_s + i * LANES)))
     absorb(triangle_of(shape, slot), columns, shape.n_moments, n)
 
 

@@ -40,11 +40,16 @@ cdef inline void sweep_eight_rows(
             y_hat = use_columns(predicts, 4, x, i, y_hat, w, target)
             i += 4
     if ahead and i < n_columns:
-        step = max(stride, <Py_ssize_t>LINE)
-        row = 0
-        while row < LANES * stride:
-            prefetch(<size_t>(first + n_columns - 1) + row + ahead)
-            row += step
+        if 0 < stride < LINE:
+            for step in range((LANES * stride + LINE - 1) // LINE):
+                prefetch(<size_t>first + step * LINE + ahead)
+        else:
+            for row in range(LANES):
+                prefetch(<size_t>(first + n_columns - 1) + row * stride + ahead)
+    if DEALS_ROWS and 2 <= n_columns <= 3 and stride == n_columns * <int>sizeof(floating):
+        deal_rows(floating is float, <const char*>first, <int>n_columns, x)
+        y_hat = use_columns(predicts, <int>n_columns, x, 0, y_hat, w, target)
+        i = n_columns
     while i + 4 <= n_columns:
         transpose_4(floating is float, <const char*>(first + i), stride, x)
         y_hat = use_columns(predicts, 4, x, i, y_hat, w, target)
@@ -61,22 +66,46 @@ cdef inline void sweep_eight_rows(
 
 
 cdef inline void sweep_rows(
+    bint predicts, const floating* first, Py_ssize_t stride, Py_ssize_t n_rows,
+    Py_ssize_t n_columns, bint streams, const double* w, double b, double* target,
+) noexcept nogil:
+    cdef Py_ssize_t ahead = 0, row = 0
+    if streams:
+        ahead = stride * max(<Py_ssize_t>LANES, LOOKAHEAD // (n_columns * <int>sizeof(floating)))
+    while row + LANES <= n_rows:
+        sweep_eight_rows(
+            predicts, <const floating*>(<const char*>first + row * stride), stride, n_columns,
+            ahead, w, b, target + row,
+        )
+        row += LANES
+
+
+cdef inline void read_rows(
     bint predicts, const floating[:, :] X, Py_ssize_t first_row, Py_ssize_t n_rows,
     Py_ssize_t first_column, Py_ssize_t n_columns, bint streams,
     const double* w, double b, double* target,
 ) noexcept nogil:
     """Write the rows' ŷ if `predicts`, else the columns themselves, PITCH apart."""
-    cdef Py_ssize_t stride = X.strides[0], step = LANES, last = n_rows - LANES
-    cdef Py_ssize_t ahead = 0, row = 0, start
-    if streams:
-        ahead = stride * max(<Py_ssize_t>LANES, LOOKAHEAD // (n_columns * <int>sizeof(floating)))
-    if n_rows < LANES:
-        # Each row fills all the lanes, and the next row overwrites all but the first.
-        stride, step, last = 0, 1, n_rows - 1
-    while row < n_rows:
-        start = min(row, last)  # The last eight rows may overlap the eight before.
-        sweep_eight_rows(
-            predicts, &X[first_row + start, first_column], stride, n_columns,
-            ahead, w, b, target + start,
-        )
-        row += step
+    cdef const floating* first = &X[first_row, first_column]
+    cdef Py_ssize_t row, stride = X.strides[0], size = sizeof(floating)
+    # Narrow rows are mostly overhead, unless the compiler knows their width.
+    if n_columns == 2 and stride == 2 * size:
+        sweep_rows(predicts, first, 2 * size, n_rows, 2, streams, w, b, target)
+    elif n_columns == 3 and stride == 3 * size:
+        sweep_rows(predicts, first, 3 * size, n_rows, 3, streams, w, b, target)
+    elif n_columns == 4 and stride == 4 * size:
+        sweep_rows(predicts, first, 4 * size, n_rows, 4, streams, w, b, target)
+    elif n_columns == 5 and stride == 5 * size:
+        sweep_rows(predicts, first, 5 * size, n_rows, 5, streams, w, b, target)
+    elif n_columns == 6 and stride == 6 * size:
+        sweep_rows(predicts, first, 6 * size, n_rows, 6, streams, w, b, target)
+    elif n_columns == 7 and stride == 7 * size:
+        sweep_rows(predicts, first, 7 * size, n_rows, 7, streams, w, b, target)
+    elif n_columns == 8 and stride == 8 * size:
+        sweep_rows(predicts, first, 8 * size, n_rows, 8, streams, w, b, target)
+    else:
+        sweep_rows(predicts, first, stride, n_rows, n_columns, streams, w, b, target)
+    # Each row left over fills all the lanes, and the next overwrites all but the first.
+    for row in range(n_rows // LANES * LANES, n_rows):
+        first = &X[first_row + row, first_column]
+        sweep_eight_rows(predicts, first, 0, n_columns, 0, w, b, target + row)

@@ -56,6 +56,13 @@ cdef inline lanes term_at(
     return value
 
 
+cdef inline lanes add_pairwise(const lanes* terms, int n) noexcept nogil:
+    """Add 1, 2 or 4 neighbours, as the first levels of every tile's sum do."""
+    if n == 4:
+        return add(add(terms[0], terms[1]), add(terms[2], terms[3]))
+    return add(terms[0], terms[1]) if n == 2 else terms[0]
+
+
 cdef inline lanes strip_sum(
     Term term, bint weighted, const double* a, const double* b, const double* s, Py_ssize_t row
 ) noexcept nogil:
@@ -66,7 +73,7 @@ cdef inline lanes strip_sum(
             term_at(term, weighted, a, b, s, row + 2 * i * LANES),
             term_at(term, weighted, a, b, s, row + (2 * i + 1) * LANES),
         )
-    return add(add(pairs[0], pairs[1]), add(pairs[2], pairs[3]))
+    return add_pairwise(pairs, 4)
 
 
 cdef inline double pairwise_sum(

@@ -114,6 +114,9 @@ cdef void run_candidates(
     if job.task == GAP:
         predict_tile(job, batch, tile, job.best, 1)
         store_losses(tile, tile.y_hat, tile.spare)
+    elif job.task == MEAN_LOSS and n_candidates >= CANDIDATES and tile.n_live == TILE:
+        done = n_candidates // CANDIDATES * CANDIDATES
+        predict_by_panel(job, batch, tile, first, done, sums_of(slot))
     while done < n_candidates:
         n = min(n_y_hat_columns(&job.shape, job.n_features), n_candidates - done)
         predict_tile(job, batch, tile, first + done, n)
