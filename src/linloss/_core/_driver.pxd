@@ -18,7 +18,6 @@ cpdef enum Task:
     SCORE
     GRADIENT
     GAP
-    # These have no use for ŷ in float64.
     PRECISE_GRADIENT
     SUMMARY
 

@@ -155,11 +155,9 @@ cdef run_batch(Job job, Batch batch, Totals totals, Output output):
         run.n_threads += seats[run.n_threads].helper != NULL
     for i in range(run.n_threads):
         seats[i].run = &run
-        seats[i].worker = Worker(
-            scratch=<double*>(scratch + i * scratch_bytes), out=output,
-            expects_gaps=False, claimed_end=0, span_start=0, span_end=0,
-            effort=0, keep_going=keep_going,
-        )
+        memset(&seats[i].worker, 0, sizeof(Worker))
+        seats[i].worker.scratch = <double*>(scratch + i * scratch_bytes)
+        seats[i].worker.out, seats[i].worker.keep_going = output, keep_going
 
     if effort < EFFORT_WITH_GIL:
         fault = run_rounds(&run, seats, totals, n_items, per_round)

@@ -41,10 +41,11 @@ cdef double screen_suspects(const floating[:, :] X, Tile* tile) noexcept nogil:
 cdef bint void_missing_rows(Job job, Batch batch, Tile* tile) noexcept nogil:
     """Make void each row with a NaN. Fail on an infinity, which is never just a gap."""
     cdef Py_ssize_t i, n, first = 0
+    cdef bint needs_y_hat = job.task != SUMMARY and job.task != PRECISE_GRADIENT
     cdef double magnitude = screen(tile, &tile.s, 1) if tile.weighted else 0
     if tile.y:
         magnitude = max(magnitude, screen(tile, &tile.y, 1))
-    if job.n_features > SWEEP and job.task < PRECISE_GRADIENT and can_predict_in_place(job, batch, tile):
+    if needs_y_hat and job.n_features > SWEEP and can_predict_in_place(job, batch, tile):
         predict_in_place(job, batch, tile)
         if batch.is_float32:
             magnitude = max(magnitude, screen_suspects(batch.X32, tile))

@@ -11,9 +11,11 @@ from libc.string cimport memcpy, memset
 from linloss._core._driver cimport *
 from linloss._core.lanes cimport *
 
+include "formulas.pxi"
 include "sums.pxi"
 include "widen.pxi"
 include "rows.pxi"
+include "columns.pxi"
 include "tile.pxi"
 include "predict.pxi"
 include "gaps.pxi"

@@ -1,9 +1,5 @@
 # ŷ = b + Σ wᵢxᵢ for a tile: each lane is one row, and adds its terms in w's order.
 
-cdef enum:
-    COLUMN_LOOKAHEAD = 2048  # Bytes between a prefetch and its use, in each column.
-
-
 cdef inline void add_terms(
     int n_candidates, int depth, const Tile* tile, Py_ssize_t n_columns,
     const double[:, ::view.contiguous] w, const double* b,
@@ -51,86 +47,30 @@ cdef inline void add_terms(
 
 
 cdef void predict_by_panel(
-    Job job, Batch batch, Tile* tile, Py_ssize_t candidate, Py_ssize_t n_candidates,
-    Sum* mean_loss_sums,
+    Job job, Batch batch, Tile* tile, Py_ssize_t candidate, Py_ssize_t n_candidates, Sum* sums
 ) noexcept nogil:
-    """Write ŷ; or, given their sums, add the ℓ of a whole tile for CANDIDATES at a time."""
+    """Write ŷ; or, given their `sums`, add the ℓ of a whole tile for a multiple of CANDIDATES."""
     cdef Py_ssize_t j, k, n, first = 0
-    cdef double* y_hat
+    cdef double* z
     while True:
         n = load_panel(job, batch, tile, first)
         k = 0
         while k + CANDIDATES <= n_candidates:
-            y_hat = tile.y_hat + k * PITCH
-            if mean_loss_sums and first + n == job.n_features:
-                if first == 0:
-                    y_hat = tile.y_hat
-                add_terms(CANDIDATES, DEPTH, tile, n, job.w, job.b, candidate + k, first, True, y_hat)
+            z = tile.y_hat + k * PITCH if job.n_features > PANEL else tile.y_hat
+            if sums and first + n == job.n_features:
+                add_terms(CANDIDATES, DEPTH, tile, n, job.w, job.b, candidate + k, first, True, z)
                 for j in range(CANDIDATES):
-                    accumulate(
-                        &mean_loss_sums[k + j],
-                        tile_sum(VALUE, y_hat + j * PITCH, NULL, TILE // DEPTH),
-                    )
+                    accumulate(&sums[k + j], tile_sum(VALUE, z + j * PITCH, NULL, TILE // DEPTH))
             else:
-                add_terms(CANDIDATES, DEPTH, tile, n, job.w, job.b, candidate + k, first, False, y_hat)
+                add_terms(CANDIDATES, DEPTH, tile, n, job.w, job.b, candidate + k, first, False, z)
             k += CANDIDATES
         while k < n_candidates:
-            y_hat = tile.y_hat + k * PITCH
-            add_terms(1, 2 * DEPTH, tile, n, job.w, job.b, candidate + k, first, False, y_hat)
+            z = tile.y_hat + k * PITCH
+            add_terms(1, 2 * DEPTH, tile, n, job.w, job.b, candidate + k, first, False, z)
             k += 1
         first += n
         if first == job.n_features:
             return
-
-
-cdef inline void add_columns(
-    int width, const floating[:, :] X, Py_ssize_t first_row, Py_ssize_t n_rows, Py_ssize_t first,
-    bint streams, const double* w, double b, double* y_hat,
-) noexcept nogil:
-    cdef const floating* x[SWEEP]
-    cdef double weights[SWEEP]
-    cdef lanes z
-    cdef Py_ssize_t i, step, row, ahead = COLUMN_LOOKAHEAD, size = sizeof(floating)
-    cdef Py_ssize_t turning_row = n_rows - COLUMN_LOOKAHEAD // size
-    for i in range(width):
-        x[i], weights[i] = &X[first_row, first + i], w[first + i]
-    for step in range(n_rows // LANES):
-        row = step * LANES
-        if row == turning_row and n_rows > TILE and first + width < X.shape[1]:
-            ahead += width * X.strides[1] - n_rows * size  # On to the top of the next columns.
-        z = splat(b) if first == 0 else load(y_hat + row)
-        for i in range(width):
-            if streams:
-                prefetch(<size_t>(x[i] + row) + ahead)
-            if floating is float:
-                z = add_term(z, weights[i], load_float32(x[i] + row))
-            else:
-                z = add_term(z, weights[i], load(x[i] + row))
-        store(y_hat + row, z)
-
-
-cdef void sweep_columns(
-    const floating[:, :] X, Py_ssize_t first_row, Py_ssize_t n_rows, bint streams,
-    const double* w, double b, double* y_hat,
-) noexcept nogil:
-    cdef Py_ssize_t first = 0, left = X.shape[1]
-    while left:
-        if left >= SWEEP:
-            add_columns(SWEEP, X, first_row, n_rows, first, streams, w, b, y_hat)
-            first += SWEEP
-        elif left >= 4:
-            add_columns(4, X, first_row, n_rows, first, streams, w, b, y_hat)
-            first += 4
-        elif left == 3:
-            add_columns(3, X, first_row, n_rows, first, streams, w, b, y_hat)
-            first += 3
-        elif left == 2:
-            add_columns(2, X, first_row, n_rows, first, streams, w, b, y_hat)
-            first += 2
-        else:
-            add_columns(1, X, first_row, n_rows, first, streams, w, b, y_hat)
-            first += 1
-        left = X.shape[1] - first
 
 
 cdef inline void predict_matrix(

@@ -5,11 +5,6 @@ cdef enum:
     LOOKAHEAD = 4096  # Bytes read between a prefetch and its use.
 
 
-cdef inline lanes add_term(lanes y_hat, double w, lanes x) noexcept nogil:
-    """The one step of ŷ = b + Σ wᵢxᵢ, rounded twice as the reference rounds it."""
-    return add(y_hat, mul(splat(w), x))
-
-
 cdef inline lanes use_columns(
     bint predicts, int width, const lanes* x, Py_ssize_t i,
     lanes y_hat, const double* w, double* target,

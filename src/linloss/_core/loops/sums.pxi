@@ -28,11 +28,6 @@ cdef inline double rounded(Sum running) noexcept nogil:
     return running.hi + running.lo
 
 
-cdef inline lanes loss_of(lanes y_hat, lanes y) noexcept nogil:
-    cdef lanes error = sub(y_hat, y)
-    return mul(error, error)
-
-
 cdef inline lanes term_at(
     Term term, bint weighted, const double* a, const double* b, const double* s, Py_ssize_t row
 ) noexcept nogil:
@@ -91,7 +86,9 @@ cdef inline double pairwise_sum(
     return total(first)
 
 
-cdef inline double tile_sum(Term term, const double* a, const double* b, Py_ssize_t n) noexcept nogil:
+cdef inline double tile_sum(
+    Term term, const double* a, const double* b, Py_ssize_t n
+) noexcept nogil:
     return pairwise_sum(term, False, a, b, NULL, n)
 
 

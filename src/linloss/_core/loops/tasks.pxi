@@ -30,13 +30,13 @@ cdef void write_result(
     const Tile* tile, const Worker* worker, Py_ssize_t candidate, double* values, Sum* check
 ) noexcept nogil:
     cdef Py_ssize_t i
-    cdef lanes void
+    cdef lanes nan_or_zero
     check.hi += tile_sum(NAN_UNLESS_FINITE, values, NULL, tile.n_padded)
     if tile.n_live < tile.n_rows:
         for i in range(tile.n_padded // LANES):
-            void = sub(splat(1), load(tile.live + i * LANES))
+            nan_or_zero = where_positive(sub(splat(1), load(tile.live + i * LANES)), splat(NAN))
             # Subtracting 0 keeps the sign of a zero.
-            store(values + i * LANES, sub(load(values + i * LANES), where_positive(void, splat(NAN))))
+            store(values + i * LANES, sub(load(values + i * LANES), nan_or_zero))
     write_column(tile, worker, candidate, values)
 
 

@@ -4,7 +4,6 @@
 # other column 0 there, so that it adds nothing to any sum.
 
 cdef enum:
-    SWEEP = 8  # Columns that one θ reads side by side.
     STREAMS_FROM = 131072  # Values in a batch past which it is unlikely to sit in a near cache.
 
 cdef struct Tile:
