@@ -1,4 +1,5 @@
 import pickle
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -85,3 +86,17 @@ def test_a_missing_value_is_an_error_whatever_its_weight(weight):
 def test_too_many_features():
     with pytest.raises(ValueError, match="at most 2048 features, got 100000"):
         linloss.summarize(np.broadcast_to(1.0, (10**9, 10**5)), np.broadcast_to(1.0, 10**9))
+
+
+@pytest.mark.parametrize("repeats", [1, pytest.param(20_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("offset", [0, 1e7])
+@pytest.mark.parametrize("d", [1, 6])
+def test_the_documented_error_bound(d, offset, repeats):
+    X, noise, w, b = sample(97, d)
+    X += offset
+    y = X @ w + b + 1e-7 * noise
+    exact = np.vectorize(Fraction, [object])
+    errors = exact(X) @ exact(w) + Fraction(b) - exact(y)
+    found = linloss.summarize(np.tile(X, (repeats, 1)), np.tile(y, repeats)).mean_loss(w, b)
+    terms = y.std() + abs(w) @ X.std(axis=0) + abs(b - y.mean()) + abs(w) @ abs(X.mean(axis=0))
+    assert abs(found**0.5 - float(errors @ errors / 97) ** 0.5) <= (d + 4) * 2.0**-52 * terms
