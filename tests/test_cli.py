@@ -79,6 +79,12 @@ def test_numbers_as_people_type_them(run, folder, b, value):
     assert linloss.Theta.load("m.json") == ({"rooms": -0.125}, value)
 
 
+def test_accents_that_an_ascii_locale_could_not_decode(run, folder):
+    name = "pièces".encode().decode("ascii", "surrogateescape")
+    line = f"score ventes.csv --target {name} -w {name}=1 -b 2 --totals-row exclude --json"
+    assert json.loads(run(line))["mean_loss"] == 4
+
+
 def test_compare_names_models_after_their_files(run, folder):
     run("score two.csv --target price -w surface=3 -w rooms=10 -b 22.5 --save-model b.json")
     result = json.loads(run("compare two.csv --target price guess.json b.json --json"))

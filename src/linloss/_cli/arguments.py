@@ -61,11 +61,16 @@ def _number(text: str) -> float:
     return value
 
 
+def _name(text: str) -> str:
+    """Recover the accents that an ASCII locale could not decode."""
+    return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def _weight(text: str) -> tuple[str, float]:
     name, _, value = text.rpartition("=")
     if not name.strip():
         raise argparse.ArgumentTypeError(f"expected COLUMN=NUMBER, as in rooms=10, got {text!r}")
-    return name.strip(), _number(value)
+    return _name(name.strip()), _number(value)
 
 
 def _separator(text: str) -> str:
@@ -133,7 +138,7 @@ def _add_data(parser: _Parser) -> None:
         help="stop at a missing value (the default), or skip its row",
     )
     add = parser.add_argument_group("reading options, for what a file leaves open").add_argument
-    add("--sheet", metavar="NAME", help="the workbook's sheet")
+    add("--sheet", metavar="NAME", type=_name, help="the workbook's sheet")
     add("--separator", metavar="CHAR", type=_separator, help="between cells, such as ';' or tab")
     add("--decimal", metavar="CHAR", choices=[".", ","], help="the decimal mark: '.' or ','")
     add("--encoding", metavar="NAME", help="if not UTF-8, UTF-16 or Windows-1252")
@@ -141,8 +146,12 @@ def _add_data(parser: _Parser) -> None:
 
 
 def _add_target(parser: _Parser) -> None:
-    parser.add_argument("--target", metavar="COLUMN", required=True, help="the observed values, y")
-    parser.add_argument("--sample-weight", metavar="COLUMN", help="how much each row counts")
+    parser.add_argument(
+        "--target", metavar="COLUMN", type=_name, required=True, help="the observed values, y"
+    )
+    parser.add_argument(
+        "--sample-weight", metavar="COLUMN", type=_name, help="how much each row counts"
+    )
 
 
 def _add_model(parser: _Parser) -> None:
@@ -162,7 +171,14 @@ def _add_save(parser: _Parser) -> None:
 
 def _add_fit(parser: _Parser) -> None:
     add = parser.add_argument
-    add("--features", metavar="COLUMN", nargs="+", action="extend", help="the inputs, x (required)")
+    add(
+        "--features",
+        metavar="COLUMN",
+        type=_name,
+        nargs="+",
+        action="extend",
+        help="the inputs, x (required)",
+    )
     add("--no-intercept", dest="intercept", action="store_false", help="hold b at 0")
     add("-o", "--output", metavar="FILE", type=Path, help="save the model as JSON")
 

@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         _report("out of memory")
         return _FAILED
     except (ValueError, TypeError, ArithmeticError, ImportError) as error:
-        _report(_KEYWORD.sub(_as_option, str(error)))
+        _report(_KEYWORD.sub(_as_option, re.sub("^X ", "the data ", str(error))))
         return _FAILED
     finally:
         signal.signal(signal.SIGTERM, previous)

@@ -19,7 +19,7 @@ from linloss._sources.table import Piece
 # Sizes in cells. Small row groups are read together, and large ones a batch at a time.
 _BATCH_CELLS = 2**20
 _LARGEST_GROUP_CELLS = 2**22
-_MOST_THREADS = 4
+_MOST_THREADS = 3
 
 
 class _Run(NamedTuple):
@@ -105,12 +105,14 @@ class ParquetTable:
     def _load(self, run: _Run) -> tuple[_Run, Iterator[ArrowTable]]:
         """Decode a run on this thread, unless it is so large that it must be streamed."""
         width = len(run.columns) if run.columns else run.metadata.num_columns
-        if run.n_rows * width <= _LARGEST_GROUP_CELLS:
-            return run, iter(list(self._batches(run, width, use_threads=False)))
+        # Whole rows hold text, and are copied again on their way out.
+        if run.n_rows * width <= (_LARGEST_GROUP_CELLS if run.columns else _BATCH_CELLS):
+            return run, iter(list(self._batches(run, max(run.n_rows, 1), use_threads=False)))
         # pyarrow's threads decode columns side by side, but their number is not ours to set.
-        return run, self._batches(run, width, use_threads=thread_count() >= pa.cpu_count() > 1)
+        use_threads = thread_count() >= pa.cpu_count() > 1
+        return run, self._batches(run, max(_BATCH_CELLS // width, 1), use_threads=use_threads)
 
-    def _batches(self, run: _Run, width: int, *, use_threads: bool) -> Iterator[ArrowTable]:
+    def _batches(self, run: _Run, n_rows: int, *, use_threads: bool) -> Iterator[ArrowTable]:
         with (
             self._reading(run.path),
             # Without these two options, pyarrow loads a row group's columns whole.
@@ -122,8 +124,7 @@ class ParquetTable:
                 page_checksum_verification=True,
             ) as file,
         ):
-            rows = max(_BATCH_CELLS // width, 1024)
-            for batch in file.iter_batches(rows, run.groups, run.columns, use_threads):
+            for batch in file.iter_batches(n_rows, run.groups, run.columns, use_threads):
                 yield pa.Table.from_batches([batch])
 
     def _name(self, path: Path) -> str:

@@ -56,7 +56,13 @@ def _row_ends(data: bytearray, separator: str) -> NDArray[np.intp]:
 
 def count_lines(data: bytearray) -> int:
     """Count the line ends, of any of the three kinds."""
-    return int(np.count_nonzero(_ends_line(data)))
+    codes = np.frombuffer(data, np.uint8)
+    if _CR in data:
+        return int(np.count_nonzero(_ends_line(data)))
+    # In slices that stay in the cache.
+    return sum(
+        int(np.count_nonzero(codes[i : i + 2**18] == _LF)) for i in range(0, len(codes), 2**18)
+    )
 
 
 def row_offset(data: bytearray, separator: str, row: int) -> int:
