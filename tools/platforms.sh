@@ -78,14 +78,15 @@ check_windows() {
     prefix=$(conda_python win-64 python=$FOREIGN_PYTHON)
     packages=$(foreign_packages win_amd64)
     CC=x86_64-w64-mingw32-gcc LDSHARED="x86_64-w64-mingw32-gcc -shared -static-libgcc" \
-        CFLAGS="-DNDEBUG -DMS_WIN64 -I$prefix/include" build windows -L "$prefix/libs" -l python3
+        CFLAGS="-DNDEBUG -I$prefix/include" build windows -L "$prefix/libs" -l python3
     for module in "$WORK"/windows/linloss/_core/*.abi3.so; do
         mv "$module" "${module%.abi3.so}.pyd"
     done
     export WINEPREFIX=$CACHE/wine WINEDEBUG=-all WINEDLLOVERRIDES='ucrtbase=n,b;wbemprox=d'
-    # Python under Wine needs pipes for its standard streams.
-    : | PYTHONPATH="Z:$WORK/windows;Z:$packages" \
-        wine "$prefix/python.exe" -m pytest -q "${CORE_TESTS[@]}" 2>&1 | cat
+    # Python under Wine needs pipes for its standard streams. One test counts threads in
+    # /proc/self, which Windows lacks and which is Wine's own server here.
+    : | PYTHONPATH="Z:$WORK/windows;Z:$packages" wine "$prefix/python.exe" -m pytest -q \
+        -k "not test_only_large_calls_start_threads" "${CORE_TESTS[@]}" 2>&1 | cat
 }
 
 check_clang() {
