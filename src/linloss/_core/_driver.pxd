@@ -61,6 +61,7 @@ cdef struct Segment:
     Py_ssize_t item_size
     bint swapped
     bint unaligned
+    bint is_plain  # Contiguous, and with none of these complications.
     const char* mask  # NumPy: a byte that is set where the value is missing.
     Py_ssize_t mask_stride
     Py_ssize_t mask_column_stride

@@ -33,7 +33,6 @@
 
 #include <immintrin.h>
 #define prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
-#define prefetch_far(address) _mm_prefetch((const char *)(address), _MM_HINT_T1)
 #define two_f32(p) _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p)))
 #define four_f32(p, q) _mm_loadh_pi(two_f32(p), (const __m64 *)(q))
 #define four_f64(p, q) \
@@ -42,8 +41,9 @@
 #define gather_f64(p, s) _mm256_setr_pd(*F64(p), *F64(p + s), *F64(p + 2 * s), *F64(p + 3 * s))
 #define join_f32(a, b) _mm256_insertf128_ps(_mm256_castps128_ps256(a), b, 1)
 #define join_f64(a, b) _mm512_insertf64x4(_mm512_castpd256_pd512(a), b, 1)
-#define fold_256(v) _mm_add_pd(_mm256_castpd256_pd128(v), _mm256_extractf128_pd(v, 1))
-#define fold_128(v) _mm_cvtsd_f64(_mm_add_sd(v, _mm_unpackhi_pd(v, v)))
+#define fold_128(op, v) _mm_cvtsd_f64(_mm_##op##_sd(v, _mm_unpackhi_pd(v, v)))
+#define fold_256(op, v) \
+    fold_128(op, _mm_##op##_pd(_mm256_castpd256_pd128(v), _mm256_extractf128_pd(v, 1)))
 
 #if defined(LINLOSS_AVX512)
 typedef __m512d part;
@@ -59,8 +59,8 @@ typedef __m512d part;
 #define part_pairs_f64(p, s) join_f64(four_f64(p, p + 2 * s), four_f64(p + 4 * s, p + 6 * s))
 #define part_pairs_f32(p, s) \
     _mm512_cvtps_pd(join_f32(four_f32(p, p + 2 * s), four_f32(p + 4 * s, p + 6 * s)))
-#define parts_total(p) \
-    fold_128(fold_256(_mm256_add_pd(_mm512_castpd512_pd256(p[0]), _mm512_extractf64x4_pd(p[0], 1))))
+#define parts_fold(op, p) \
+    fold_256(op, _mm256_##op##_pd(_mm512_castpd512_pd256(p[0]), _mm512_extractf64x4_pd(p[0], 1)))
 #elif defined(LINLOSS_AVX2)
 typedef __m256d part;
 #define WIDTH 4
@@ -74,7 +74,7 @@ typedef __m256d part;
 #define part_gather_f32(p, s) _mm256_cvtps_pd(gather_f32(p, s))
 #define part_pairs_f64(p, s) four_f64(p, p + 2 * s)
 #define part_pairs_f32(p, s) _mm256_cvtps_pd(four_f32(p, p + 2 * s))
-#define parts_total(p) fold_128(fold_256(_mm256_add_pd(p[0], p[1])))
+#define parts_fold(op, p) fold_256(op, X86(op)(p[0], p[1]))
 #else
 typedef __m128d part;
 #define WIDTH 2
@@ -87,7 +87,7 @@ typedef __m128d part;
 #define part_gather_f32(p, s) _mm_setr_pd(*F32(p), *F32(p + s))
 #define part_pairs_f64(p, s) _mm_loadu_pd(F64(p))
 #define part_pairs_f32(p, s) part_load_f32(p)
-#define parts_total(p) fold_128(_mm_add_pd(_mm_add_pd(p[0], p[2]), _mm_add_pd(p[1], p[3])))
+#define parts_fold(op, p) fold_128(op, X86(op)(X86(op)(p[0], p[2]), X86(op)(p[1], p[3])))
 #endif
 
 #define part_load X86(loadu)
@@ -98,6 +98,7 @@ typedef __m128d part;
 #define part_mul X86(mul)
 #define part_sqrt X86(sqrt)
 #define part_larger X86(max)
+#define part_smaller X86(min)
 #define part_abs(v) X86(andnot)(part_splat(-0.0), v)
 #define part_firsts X86(unpacklo)
 #define part_seconds X86(unpackhi)
@@ -108,10 +109,8 @@ typedef __m128d part;
 #ifdef _MSC_VER
 #include <intrin.h>
 #define prefetch(address) __prefetch((const void *)(address))
-#define prefetch_far prefetch
 #else
 #define prefetch(address) __builtin_prefetch((const void *)(address), 0, 3)
-#define prefetch_far(address) __builtin_prefetch((const void *)(address), 0, 2)
 #endif
 typedef float64x2_t part;
 #define WIDTH 2
@@ -125,6 +124,7 @@ typedef float64x2_t part;
 #define part_mul vmulq_f64
 #define part_sqrt vsqrtq_f64
 #define part_larger(a, b) vbslq_f64(vcgtq_f64(a, b), a, b)
+#define part_smaller(a, b) vbslq_f64(vcltq_f64(a, b), a, b)
 #define part_abs vabsq_f64
 #define part_where_positive(test, v) vbslq_f64(vcgtzq_f64(test), v, vdupq_n_f64(0.0))
 #define part_firsts vzip1q_f64
@@ -135,7 +135,8 @@ typedef float64x2_t part;
 #define part_pairs_f64(p, s) vld1q_f64(F64(p))
 #define part_load_f32(p) vcvt_f64_f32(vld1_f32(p))
 #define part_pairs_f32(p, s) part_load_f32(F32(p))
-#define parts_total(p) vaddvq_f64(vaddq_f64(vaddq_f64(p[0], p[2]), vaddq_f64(p[1], p[3])))
+#define parts_fold(op, p) \
+    v##op##vq_f64(v##op##q_f64(v##op##q_f64(p[0], p[2]), v##op##q_f64(p[1], p[3])))
 
 #else
 #error "linloss supports x86-64 and 64-bit Arm processors"
@@ -161,12 +162,14 @@ static HOT lanes lanes_add(lanes a, lanes b) LANEWISE(part_add(a.p[i], b.p[i]))
 static HOT lanes lanes_sub(lanes a, lanes b) LANEWISE(part_sub(a.p[i], b.p[i]))
 static HOT lanes lanes_mul(lanes a, lanes b) LANEWISE(part_mul(a.p[i], b.p[i]))
 static HOT lanes lanes_larger(lanes a, lanes b) LANEWISE(part_larger(a.p[i], b.p[i]))
+static HOT lanes lanes_smaller(lanes a, lanes b) LANEWISE(part_smaller(a.p[i], b.p[i]))
 static HOT lanes lanes_abs(lanes a) LANEWISE(part_abs(a.p[i]))
 static HOT lanes lanes_sqrt(lanes a) LANEWISE(part_sqrt(a.p[i]))
 static HOT lanes lanes_where_positive(lanes test, lanes a)
     LANEWISE(part_where_positive(test.p[i], a.p[i]))
 static HOT void lanes_store(double *to, lanes a) { EACH(part_store(to + i * WIDTH, a.p[i])) }
-static HOT double lanes_total(lanes a) { return parts_total(a.p); }
+static HOT double lanes_total(lanes a) { return parts_fold(add, a.p); }
+static HOT double lanes_largest(lanes a) { return parts_fold(max, a.p); }
 
 /* Transposes: 1, 2 or 4 adjacent columns of eight rows that lie `s` bytes apart. */
 static HOT void transpose_1(int is_f32, const char *rows, ptrdiff_t s, lanes *x) {

@@ -18,6 +18,8 @@ cdef extern from "lanes.h" nogil:
     lanes root "lanes_sqrt"(lanes a)
     # a where a > b, else b: a NaN in `a` is passed over.
     lanes larger "lanes_larger"(lanes a, lanes b)
+    lanes smaller "lanes_smaller"(lanes a, lanes b)
+    double largest_lane "lanes_largest"(lanes a)
     # a where test > 0, else 0.
     lanes where_positive "lanes_where_positive"(lanes test, lanes a)
     # ((0 + 4) + (2 + 6)) + ((1 + 5) + (3 + 7))
@@ -30,4 +32,3 @@ cdef extern from "lanes.h" nogil:
 
     # Addresses are integers: they may lie outside any array.
     void prefetch(size_t address)
-    void prefetch_far(size_t address)

@@ -62,3 +62,4 @@ cdef int add_arrow_column(Batch batch, Column* column, values) except -1:
         )
         if chunk.null_count:
             segment.validity = <const unsigned char*>chunk.buffers[0]
+            segment.is_plain = False

@@ -120,6 +120,7 @@ cdef void place_values(
     segment.kind, segment.item_size, segment.values = kind, item_size, values
     segment.stride, segment.column_stride = stride, column_stride
     segment.unaligned = (<size_t>values | stride | column_stride) & (item_size - 1) != 0
+    segment.is_plain = stride == item_size and not segment.unaligned
 
 
 cdef int locate(array, int ndim, Place* place) except -1:
@@ -158,6 +159,7 @@ cdef Py_ssize_t add_array(Batch batch, Column* column, array, int ndim) except -
         locate(mask, ndim, &place)
         segment.mask = place.values
         segment.mask_stride, segment.mask_column_stride = place.stride, place.column_stride
+    segment.is_plain &= not (segment.swapped or segment.mask)
     return place.n_columns
 
 

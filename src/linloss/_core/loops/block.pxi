@@ -9,6 +9,7 @@ cdef void open_tile(
 ) noexcept nogil:
     """Load y and the weights, settle which rows are void, and count the others."""
     cdef bint sound = True
+    cdef Extremes weights = Extremes(1, 1)
     tile.first_row = first_row
     tile.n_rows = tile.n_live = min(<Py_ssize_t>TILE, batch.n_rows - first_row)
     tile.n_padded = (tile.n_rows + STRIP - 1) // STRIP * STRIP
@@ -21,7 +22,9 @@ cdef void open_tile(
         tile.y = load_column(batch, tile, batch.y, 0, False, tile.y_copy)
     if tile.weighted:
         tile.s = load_column(batch, tile, batch.sample_weight, 0, False, tile.s_copy)
-        sound = largest(tile.s, -1, tile.n_padded) == 0
+        prefetch_next_tile(tile, tile.s)
+        weights = extremes(tile.s, tile.n_padded)
+        sound = weights.least >= 0
     if screens:
         sound &= void_missing_rows(job, batch, tile)
     tile.all_live = tile.n_live == tile.n_padded
@@ -31,9 +34,14 @@ cdef void open_tile(
     slot.n += tile.n_live
     slot.n_skipped += tile.n_rows - tile.n_live
     if tile.weighted:
-        tile.s = clear_void(tile, tile.s, tile.s_copy)
-        tile.heaviest = max(tile.heaviest, largest(tile.s, 1, tile.n_padded))
-        slot.n_positive += tile_sum(IS_POSITIVE, tile.s, NULL, tile.n_padded)
+        if tile.n_live < tile.n_rows:
+            tile.s = clear_void(tile, tile.s, tile.s_copy)
+            weights = extremes(tile.s, tile.n_padded)
+        tile.heaviest = max(tile.heaviest, weights.greatest)
+        if weights.least > 0:
+            slot.n_positive += tile.n_live
+        else:
+            slot.n_positive += tile_sum(IS_POSITIVE, tile.s, NULL, tile.n_padded)
         if slot.weight_exponent:
             scale(tile.s_copy, tile.s, ldexp(1, -<int>slot.weight_exponent), tile.n_padded)
             tile.s = tile.s_copy

@@ -34,8 +34,10 @@ cdef double dot(const double* a, const double* b, Py_ssize_t n) noexcept nogil:
 cdef double normalise(double* column, Py_ssize_t n) noexcept nogil:
     """Scale a column to length 1 and return its length, even where its squares leave the range."""
     cdef double square = dot(column, column, n), unit = 1
+    cdef Extremes values
     if square < 1e-280 or square > 1e280:
-        unit = ldexp(1, safe_exponent(max(largest(column, 1, n), largest(column, -1, n))))
+        values = extremes(column, n)
+        unit = ldexp(1, safe_exponent(max(values.greatest, -values.least)))
         scale(column, column, 1 / unit, n)
         square = dot(column, column, n)
     if square == 0:
@@ -136,7 +138,7 @@ cdef void add_moments(
         for j in range(shape.n_moments):
             means[j].lo += tile_sum(NAN_UNLESS_FINITE, columns + j * PITCH, NULL, n)
         return
-    heaviest = largest(tile.s, 1, n) if tile.weighted else 1
+    heaviest = extremes(tile.s, n).greatest if tile.weighted else 1
     while tile.s[pivot_row] < heaviest:
         pivot_row += 1
     if tile.weighted:

@@ -1,49 +1,61 @@
 # ŷ = b + Σ wᵢxᵢ for a tile: each lane is one row, and adds its terms in w's order.
 
 cdef inline void add_terms(
-    int n_candidates, int depth, const Tile* tile, Py_ssize_t n_columns,
-    const double[:, ::view.contiguous] w, const double* b,
+    const Tile* tile, Py_ssize_t n_columns, const double[:, ::view.contiguous] w, const double* b,
     Py_ssize_t candidate, Py_ssize_t first_column, bint sums_losses, double* y_hat,
 ) noexcept nogil:
-    """Add the loaded panel's terms for a few candidates, `depth` × 8 rows at a time.
+    """Add the loaded panel's terms for CANDIDATES candidates, DEPTH × 8 rows at a time.
 
     With `sums_losses`, ŷ is not stored. Each step leaves instead the pairwise sum of its ℓ.
     """
-    cdef lanes z[CANDIDATES * DEPTH * 2]
-    cdef lanes x[DEPTH * 2]
+    cdef lanes z[CANDIDATES][DEPTH]
+    cdef lanes x[DEPTH]
     cdef Py_ssize_t i, j, k, row, step
-    for step in range(tile.n_padded // (depth * LANES)):
-        row = step * depth * LANES
-        for k in range(n_candidates):
-            for j in range(depth):
+    for step in range(tile.n_padded // (DEPTH * LANES)):
+        row = step * DEPTH * LANES
+        for k in range(CANDIDATES):
+            for j in range(DEPTH):
                 if first_column == 0:
-                    z[k * depth + j] = splat(b[candidate + k])
+                    z[k][j] = splat(b[candidate + k])
                 else:
-                    z[k * depth + j] = load(y_hat + k * PITCH + row + j * LANES)
+                    z[k][j] = load(y_hat + k * PITCH + row + j * LANES)
         for i in range(n_columns):
-            for j in range(depth):
+            for j in range(DEPTH):
                 x[j] = load(tile.x[i] + row + j * LANES)
-            for k in range(n_candidates):
-                for j in range(depth):
-                    z[k * depth + j] = add_term(
-                        z[k * depth + j], w[candidate + k, first_column + i], x[j]
-                    )
+            for k in range(CANDIDATES):
+                for j in range(DEPTH):
+                    z[k][j] = add_term(z[k][j], w[candidate + k, first_column + i], x[j])
         if sums_losses:
-            for j in range(depth):
-                x[j] = load(tile.y + row + j * LANES)
-                for k in range(n_candidates):
-                    z[k * depth + j] = loss_of(z[k * depth + j], x[j])
+            for j in range(DEPTH):
+                for k in range(CANDIDATES):
+                    z[k][j] = loss_of(z[k][j], load(tile.y + row + j * LANES))
             if tile.weighted:
-                for j in range(depth):
-                    x[j] = load(tile.s + row + j * LANES)
-                    for k in range(n_candidates):
-                        z[k * depth + j] = mul(z[k * depth + j], x[j])
-            for k in range(n_candidates):
-                store(y_hat + k * PITCH + step * LANES, add_pairwise(&z[k * depth], depth))
+                for j in range(DEPTH):
+                    for k in range(CANDIDATES):
+                        z[k][j] = mul(z[k][j], load(tile.s + row + j * LANES))
+            for k in range(CANDIDATES):
+                store(y_hat + k * PITCH + step * LANES, add_pairwise(z[k], DEPTH))
         else:
-            for k in range(n_candidates):
-                for j in range(depth):
-                    store(y_hat + k * PITCH + row + j * LANES, z[k * depth + j])
+            for k in range(CANDIDATES):
+                for j in range(DEPTH):
+                    store(y_hat + k * PITCH + row + j * LANES, z[k][j])
+
+
+cdef inline void add_panel(
+    Job job, const Tile* tile, Py_ssize_t candidate, Py_ssize_t first, Py_ssize_t n, double* y_hat
+) noexcept nogil:
+    """Add the loaded panel's terms for one candidate."""
+    cdef Py_ssize_t width, done = 0, ahead = STREAM_LOOKAHEAD if tile.prefetches_x else 0
+    cdef const double* b = job.b + candidate if first == 0 else NULL
+    if n == 0:
+        fill(y_hat, job.b[candidate], tile.n_padded)
+    while done < n:
+        width = sweep_width(n - done)
+        add_columns(
+            width, &tile.x[done], tile.n_padded, Ahead(ahead, ahead),
+            &job.w[candidate, first + done], b if done == 0 else NULL, y_hat,
+        )
+        done += width
 
 
 cdef void predict_by_panel(
@@ -58,15 +70,14 @@ cdef void predict_by_panel(
         while k + CANDIDATES <= n_candidates:
             z = tile.y_hat + k * PITCH if job.n_features > PANEL else tile.y_hat
             if sums and first + n == job.n_features:
-                add_terms(CANDIDATES, DEPTH, tile, n, job.w, job.b, candidate + k, first, True, z)
+                add_terms(tile, n, job.w, job.b, candidate + k, first, True, z)
                 for j in range(CANDIDATES):
                     accumulate(&sums[k + j], tile_sum(VALUE, z + j * PITCH, NULL, TILE // DEPTH))
             else:
-                add_terms(CANDIDATES, DEPTH, tile, n, job.w, job.b, candidate + k, first, False, z)
+                add_terms(tile, n, job.w, job.b, candidate + k, first, False, z)
             k += CANDIDATES
         while k < n_candidates:
-            z = tile.y_hat + k * PITCH
-            add_terms(1, 2 * DEPTH, tile, n, job.w, job.b, candidate + k, first, False, z)
+            add_panel(job, tile, candidate + k, first, n, tile.y_hat + k * PITCH)
             k += 1
         first += n
         if first == job.n_features:
@@ -79,24 +90,20 @@ cdef inline void predict_matrix(
     cdef Worker* worker = tile.worker
     cdef Py_ssize_t row = tile.first_row, n_rows = tile.n_rows // LANES * LANES, n_tiles
     cdef double* y_hat = tile.y_hat
+    cdef const double* w = &job.w[0, 0]
     if batch.layout == BY_ROW:
-        read_rows(
-            True, X, row, tile.n_rows, 0, job.n_features, tile.streams,
-            &job.w[0, 0], job.b[0], y_hat,
-        )
-    elif n_rows < TILE:
-        sweep_columns(X, row, n_rows, False, &job.w[0, 0], job.b[0], y_hat)
+        read_rows(True, X, row, tile.n_rows, 0, job.n_features, tile.streams, w, job.b[0], y_hat)
+    elif n_rows < TILE or job.n_features <= SWEEP:
+        sweep_columns(X, row, n_rows, tile.streams, w, job.b, y_hat)
         if n_rows < tile.n_rows:  # The last eight rows overlap the eight before.
             n_rows = tile.n_rows - LANES
-            sweep_columns(X, row + n_rows, LANES, False, &job.w[0, 0], job.b[0], y_hat + n_rows)
-    elif job.n_features <= SWEEP:
-        sweep_columns(X, row, TILE, tile.streams, &job.w[0, 0], job.b[0], y_hat)
+            sweep_columns(X, row + n_rows, LANES, False, w, job.b, y_hat + n_rows)
     else:
         # The processor cannot follow many columns at once: read a long stretch of each in turn.
         if not worker.span_start <= row < worker.span_end:
             n_tiles = (min(worker.claimed_end, batch.n_rows) - row) // TILE
             n_rows = TILE * min(n_tiles, <Py_ssize_t>SPAN_TILES)
-            sweep_columns(X, row, n_rows, tile.streams, &job.w[0, 0], job.b[0], tile.span)
+            sweep_columns(X, row, n_rows, tile.streams, w, job.b, tile.span)
             worker.span_start, worker.span_end = row, row + n_rows
         scale(y_hat, tile.span + row - worker.span_start, 1, TILE)
 

@@ -2,7 +2,8 @@
 
 cdef enum:
     LINE = 64  # Bytes in a cache line.
-    LOOKAHEAD = 4096  # Bytes read between a prefetch and its use.
+    LOOKAHEAD = 6144  # Bytes read between a prefetch and its use,
+    STREAM_LOOKAHEAD = 1024  # or in each stream, where eight or so are read side by side.
 
 
 cdef inline lanes use_columns(
@@ -26,7 +27,14 @@ cdef inline void sweep_eight_rows(
     cdef lanes y_hat = splat(b)
     cdef Py_ssize_t i = 0, step, row
     cdef Py_ssize_t per_line = LINE // sizeof(floating)
+    cdef Py_ssize_t row_bytes = n_columns * sizeof(floating), turning_column = n_columns
+    if ahead and row_bytes > 2 * STREAM_LOOKAHEAD:
+        # Eight long rows would not wait in the nearest cache: look ahead along each instead.
+        ahead = STREAM_LOOKAHEAD
+        turning_column = n_columns - ahead // <int>sizeof(floating)
     while i + per_line <= n_columns:
+        if i >= turning_column:
+            ahead, turning_column = ahead + LANES * stride - row_bytes, n_columns
         if ahead:
             for row in range(LANES):
                 prefetch(<size_t>(first + i) + row * stride + ahead)
@@ -40,7 +48,10 @@ cdef inline void sweep_eight_rows(
                 prefetch(<size_t>first + step * LINE + ahead)
         else:
             for row in range(LANES):
-                prefetch(<size_t>(first + n_columns - 1) + row * stride + ahead)
+                prefetch(<size_t>(first + i) + row * stride + ahead)
+    if ahead and stride > max(row_bytes, <Py_ssize_t>LINE):
+        for row in range(LANES):
+            prefetch(<size_t>(first + n_columns - 1) + row * stride + ahead)
     if DEALS_ROWS and 2 <= n_columns <= 3 and stride == n_columns * <int>sizeof(floating):
         deal_rows(floating is float, <const char*>first, <int>n_columns, x)
         y_hat = use_columns(predicts, <int>n_columns, x, 0, y_hat, w, target)

@@ -10,6 +10,10 @@ cdef enum Term:
     IS_POSITIVE  # 1 where a > 0
     NAN_UNLESS_FINITE  # 0·a
 
+cdef struct Extremes:
+    double least
+    double greatest
+
 
 cdef inline void accumulate(Sum* running, double value) noexcept nogil:
     """Add a value, and keep in `lo` exactly what rounding takes from `hi`."""
@@ -98,25 +102,21 @@ cdef inline double weighted_sum(
     return pairwise_sum(term, True, a, b, s, n)
 
 
-cdef inline double largest_lane(lanes a) noexcept nogil:
-    cdef double values[LANES]
-    cdef Py_ssize_t i
-    store(values, a)
-    for i in range(4):
-        values[i] = max(values[i], values[i + 4])
-    return max(max(values[0], values[2]), max(values[1], values[3]))
-
-
-cdef inline double largest(const double* a, double sign, Py_ssize_t n) noexcept nogil:
-    """The largest of 0 and sign·a. NaN is passed over."""
-    cdef lanes peaks[4]
+cdef inline Extremes extremes(const double* a, Py_ssize_t n) noexcept nogil:
+    """The least and the greatest value. NaN is passed over."""
+    cdef lanes least[2]
+    cdef lanes greatest[2]
     cdef Py_ssize_t i, step
-    for i in range(4):
-        peaks[i] = splat(0)
-    for step in range(n // (4 * LANES)):
-        for i in range(4):
-            peaks[i] = larger(mul(load(a + (4 * step + i) * LANES), splat(sign)), peaks[i])
-    return largest_lane(larger(larger(peaks[0], peaks[1]), larger(peaks[2], peaks[3])))
+    for i in range(2):
+        least[i], greatest[i] = splat(INFINITY), splat(-INFINITY)
+    for step in range(n // (2 * LANES)):
+        for i in range(2):
+            least[i] = smaller(load(a + (2 * step + i) * LANES), least[i])
+            greatest[i] = larger(load(a + (2 * step + i) * LANES), greatest[i])
+    return Extremes(
+        -largest_lane(mul(smaller(least[0], least[1]), splat(-1))),
+        largest_lane(larger(greatest[0], greatest[1])),
+    )
 
 
 cdef inline void scale(double* target, const double* a, double factor, Py_ssize_t n) noexcept nogil:

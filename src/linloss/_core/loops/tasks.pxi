@@ -20,6 +20,7 @@ cdef void write_column(
     cdef Py_ssize_t row, stride = worker.out.stride
     cdef char* out = worker.out.values + tile.first_row * stride + index * worker.out.column_stride
     if stride == 8:
+        prefetch_next_tile(tile, <const double*>out)
         memcpy(out, values, 8 * tile.n_rows)
     else:
         for row in range(tile.n_rows):
@@ -83,6 +84,7 @@ cdef void add_gradient(Job job, Batch batch, Tile* tile, Sum* sums) noexcept nog
     while first < job.n_features:
         width = load_panel(job, batch, tile, first)
         for i in range(width):
+            prefetch_next_tile(tile, tile.x[i])
             accumulate(&sums[first + i], dot(errors, clear_void(tile, tile.x[i], tile.spare), n))
         first += width
     accumulate(&sums[job.n_features], tile_sum(VALUE, errors, NULL, n))
@@ -116,10 +118,13 @@ cdef void run_candidates(
         store_losses(tile, tile.y_hat, tile.spare)
     elif job.task == MEAN_LOSS and n_candidates >= CANDIDATES and tile.n_live == TILE:
         done = n_candidates // CANDIDATES * CANDIDATES
+        prefetch_next_tile(tile, tile.y)
         predict_by_panel(job, batch, tile, first, done, sums_of(slot))
     while done < n_candidates:
         n = min(n_y_hat_columns(&job.shape, job.n_features), n_candidates - done)
         predict_tile(job, batch, tile, first + done, n)
+        if done == 0 and tile.y:
+            prefetch_next_tile(tile, tile.y)
         for k in range(done, done + n):
             y_hat = tile.y_hat + (k - done) * PITCH
             sums = sums_of(slot) + k * job.shape.sums_per_candidate
@@ -154,6 +159,8 @@ cdef void summarize_tile(Job job, Batch batch, Tile* tile, Slot* slot) noexcept 
     for j in range(n_features):
         clear_void(tile, columns + j * PITCH, columns + j * PITCH)
     memcpy(columns + n_features * PITCH, tile.y, 8 * tile.n_padded)
+    if job.task == SUMMARY:
+        prefetch_next_tile(tile, tile.y)
     add_moments(&job.shape, tile, columns, slot)
 
 

@@ -12,6 +12,7 @@ cdef struct Tile:
     Py_ssize_t n_padded
     Py_ssize_t n_live
     bint streams
+    bint prefetches_x  # Whether computing ŷ asks for the next tile of the panel.
     bint weighted
     const double* y
     const double* s
@@ -31,6 +32,7 @@ cdef struct Tile:
     double* y_hat
     Worker* worker
     double* columns
+    double* scratch_end
 
 cdef enum:
     SPAN_TILES = 8  # Tiles whose ŷ may be computed ahead.
@@ -53,6 +55,9 @@ cdef void lay_out_tile(Job job, Batch batch, Worker* worker, Tile* tile) noexcep
     cdef double* scratch = worker.scratch
     tile.worker = worker
     tile.streams = batch.n_rows * (batch.n_features + 1) > STREAMS_FROM
+    tile.prefetches_x = (
+        tile.streams and batch.layout != BY_ROW and job.shape.group_size < CANDIDATES
+    )
     tile.weighted = batch.sample_weight.n_segments > 0
     tile.heaviest = 0
     tile.all_live = False
@@ -64,42 +69,50 @@ cdef void lay_out_tile(Job job, Batch batch, Worker* worker, Tile* tile) noexcep
     tile.span = scratch + 5 * PITCH
     tile.y_hat = scratch + SINGLE_COLUMNS * PITCH
     tile.columns = tile.y_hat + n_y_hat_columns(&job.shape, job.n_features) * PITCH
+    tile.scratch_end = scratch + scratch_size(&job.shape, job.n_features)
 
 
-cdef inline void prefetch_column(const Segment* segment, size_t address) noexcept nogil:
+cdef inline void prefetch_next_tile(const Tile* tile, const double* values) noexcept nogil:
+    """Ask for what follows a column that was read in place. Spread such calls through the work."""
     cdef Py_ssize_t line
-    if segment.stride == 8:
+    if tile.streams and not tile.live <= values < tile.scratch_end:
         for line in range(TILE * 8 // LINE):
-            prefetch(address + line * LINE)
-    elif 0 < segment.stride < LINE:
-        for line in range(TILE * segment.stride // LINE):
-            prefetch(address + line * LINE)
+            prefetch(<size_t>(values + TILE) + line * LINE)
 
 
-cdef const double* load_column(
+cdef void copy_tile_of(
+    const Segment* segment, Py_ssize_t index, const Tile* tile, double* target
+) noexcept nogil:
+    cdef Py_ssize_t i, row = tile.first_row
+    cdef const char* values = address_in(segment, row, index)
+    cdef size_t following = <size_t>values + TILE * segment.stride
+    cdef bint is_whole = segment.is_plain and row + TILE <= segment.end_row
+    if is_whole and segment.kind == KIND_FLOAT64:
+        for i in range(TILE // LANES):
+            prefetch(following + i * LINE)
+            store(target + i * LANES, load(<const double*>values + i * LANES))
+    elif is_whole and segment.kind == KIND_FLOAT32:
+        for i in range(TILE // LANES):
+            if i % 2 == 0:
+                prefetch(following + TILE * 4 + i // 2 * LINE)
+            store(target + i * LANES, load_float32(<const float*>values + i * LANES))
+    else:
+        if tile.streams and 0 < segment.stride < LINE:
+            for i in range(TILE * segment.stride // LINE):
+                prefetch(following + i * LINE)
+        copy_column(segment, index, row, row + tile.n_rows, target)
+        fill(target + tile.n_rows, 0, tile.n_padded - tile.n_rows)
+
+
+cdef inline const double* load_column(
     Batch batch, const Tile* tile, Column column, Py_ssize_t index, bint copies, double* target
 ) noexcept nogil:
     """Point at the tile's values where they lie, if they need no change, else at a copy."""
-    cdef Py_ssize_t i, row = tile.first_row
-    cdef const Segment* segment = segment_at(batch, column, row)
-    cdef const char* values = address_in(segment, row, index)
-    if tile.streams:
-        prefetch_column(segment, <size_t>values + TILE * segment.stride)
-    if row + TILE <= segment.end_row and not (
-        segment.swapped or segment.unaligned or segment.mask or segment.validity
-    ):
-        if segment.kind == KIND_FLOAT64 and segment.stride == 8:
-            if not copies:
-                return <const double*>values
-            for i in range(TILE // LANES):
-                store(target + i * LANES, load(<const double*>values + i * LANES))
-            return target
-        if segment.kind == KIND_FLOAT32 and segment.stride == 4:
-            for i in range(TILE // LANES):
-                store(target + i * LANES, load_float32(<const float*>values + i * LANES))
-            return target
-    copy_column(segment, index, row, row + tile.n_rows, target)
-    fill(target + tile.n_rows, 0, tile.n_padded - tile.n_rows)
+    cdef const Segment* segment = segment_at(batch, column, tile.first_row)
+    if segment.is_plain and segment.kind == KIND_FLOAT64 and not copies:
+        if tile.first_row + TILE <= segment.end_row:
+            return <const double*>address_in(segment, tile.first_row, index)
+    copy_tile_of(segment, index, tile, target)
     return target
 
 
@@ -140,7 +153,7 @@ cdef inline Py_ssize_t load_panel(
     cdef Py_ssize_t n = min(panel_width(job, batch), job.n_features - first)
     if tile.panel_start != first:
         # Columns that several candidates read are worth an aligned copy.
-        load_columns(batch, tile, first, n, job.shape.group_size > CANDIDATES, tile.columns)
+        load_columns(batch, tile, first, n, job.shape.group_size >= CANDIDATES, tile.columns)
         tile.panel_start = first
     return n
 
