@@ -2,6 +2,7 @@
 
 import importlib.util
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +11,9 @@ from typing import Any, NamedTuple
 from benchmarks.answers import WrongAnswer, check, expected_answer
 from benchmarks.cases import Array, Case, Problem, generate
 from benchmarks.interfaces import INTERFACES, Given
-from benchmarks.timing import Effort, time_calls
+from benchmarks.timing import BRIEF, HEAT, Effort, time_calls
+
+Calls = dict[tuple[str, str], Callable[[], Any]]  # By contender and form.
 
 
 class Form(NamedTuple):
@@ -76,5 +79,15 @@ def race(case: Case, contenders: Iterable[Contender], effort: Effort) -> Outcome
                 kind = "wrong answer" if isinstance(error, WrongAnswer) else type(error).__name__
                 outcome.failures.append(f"{case}: {name}: {kind}: {error}")
                 outcome.left_out.add(name)
+        if effort.rounds > BRIEF.rounds:
+            calls = _best_forms(calls)
         outcome.seconds = time_calls(calls, effort)
     return outcome
+
+
+def _best_forms(calls: Calls) -> Calls:
+    """Hold a heat. The least of several noisy times is too low, so the winners are timed anew."""
+    counts = Counter(name for name, _ in calls)
+    heat = time_calls({key: call for key, call in calls.items() if counts[key[0]] > 1}, HEAT)
+    winners = {name: (name, form) for name, form in sorted(heat, key=heat.get, reverse=True)}
+    return {key: call for key, call in calls.items() if winners.get(key[0], key) == key}

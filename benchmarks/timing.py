@@ -20,7 +20,8 @@ class Effort(NamedTuple):
     enough: float  # A contender that has run for this long sits out the rounds after the third.
 
 
-FULL = Effort(rounds=5, turn=0.035, enough=0.4)
+FULL = Effort(rounds=15, turn=0.02, enough=0.4)
+HEAT = Effort(rounds=4, turn=0.015, enough=0.1)
 BRIEF = Effort(rounds=3, turn=0.005, enough=0)
 QUICK = Effort(rounds=1, turn=0.003, enough=0)
 
