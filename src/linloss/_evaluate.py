@@ -111,8 +111,7 @@ def loss_and_gradient(
     candidates = check_theta(w, b)
     data = check_data(X, y, candidates, sample_weight, missing)
     totals = _passes.total_for(Task.GRADIENT, data, candidates)
-    gradients = np.array([totals.gradient(k) for k in range(len(candidates.b))])
-    return candidates.unpack(totals.means()), candidates.unpack(gradients)
+    return candidates.unpack(totals.means()), candidates.unpack(totals.gradients())
 
 
 def score(

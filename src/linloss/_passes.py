@@ -13,13 +13,13 @@ from linloss._sources.source import MemorySource, Place, Source, numbered_from
 from linloss._types import Floats
 
 _VALUES_AT_ONCE = 1 << 17
+_NO_ROWS = MemorySource(0, [])
 
 
 def total(data: Data, job: Job) -> Totals:
     """The job's totals over all the rows, of which at least one has some weight."""
-    described = data._replace(source=MemorySource(0, []))  # Light enough to send to a worker.
     try:
-        totals = data.source.fold(functools.partial(_run, data=described, job=job))
+        totals = data.source.fold(functools.partial(_run, data=_without_rows(data), job=job))
     except OverflowError:
         raise overflow() from None
     check_counts(totals.n, totals.n_skipped, totals.n_positive)
@@ -34,12 +34,16 @@ def per_row(task: Task, data: Data, candidates: Candidates, out: Floats | None =
     """ŷ or ℓ for each row. `out` is only for a source that knows its length."""
     job = Job(task, candidates.w, candidates.b, data.skip)
     shape = candidates.shape_for(0)[1:]
-    described = data._replace(source=MemorySource(0, []))
-    write = functools.partial(_write, data=described, job=job, shape=shape, out=out)
+    write = functools.partial(_write, data=_without_rows(data), job=job, shape=shape, out=out)
     result = data.source.map(write, shape)
     if result.shape[0] == 0:
         raise no_rows()
     return result
+
+
+def _without_rows(data: Data) -> Data:
+    """What a worker needs to word an error, light enough to send."""
+    return Data(_NO_ROWS, *data[1:])
 
 
 def _run(source: Source, data: Data, job: Job) -> Totals:

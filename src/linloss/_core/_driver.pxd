@@ -76,6 +76,7 @@ cdef enum Layout:
     SCATTERED
     BY_ROW  # A matrix of floats whose rows are contiguous.
     BY_COLUMN  # One whose columns are.
+    BY_ROW_TO_WIDEN  # A matrix of another type whose rows are contiguous.
 
 cdef class Batch:
     cdef readonly Py_ssize_t n_rows

@@ -21,7 +21,7 @@ def is_dask(data: Any) -> bool:
 
 def is_pandas(data: Any) -> bool:
     pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(data, pandas.Series | pandas.DataFrame)
+    return pandas is not None and isinstance(data, (pandas.Series, pandas.DataFrame))
 
 
 def open_values(data: Any, label: str) -> Values:
@@ -51,7 +51,7 @@ def open_column(data: Any, label: str) -> Values:
 
 def open_data(data: Any, label: str) -> Table | Values:
     """Open a file, a table or an array."""
-    if isinstance(data, str | os.PathLike | Scan):
+    if not isinstance(data, np.ndarray) and isinstance(data, (str, Scan, os.PathLike)):
         data = open_file(data)
     if isinstance(data, np.ndarray) and data.dtype.names:
         data = {name: data[name] for name in data.dtype.names}

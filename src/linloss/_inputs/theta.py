@@ -23,7 +23,7 @@ class Candidates(NamedTuple):
         """Shape one value per candidate as the user expects."""
         if self.many:
             return values
-        return values[0].item() if values.ndim == 1 else values[0]
+        return values.item(0) if values.ndim == 1 else values[0]
 
     def shape_for(self, n_rows: int) -> tuple[int, ...]:
         """The shape of a result per row."""
@@ -138,6 +138,8 @@ def _named_weights(w: Any) -> tuple[Names | None, Floats]:
             w = {name: w[name] for name in table.column_names()}
     if not isinstance(w, Mapping):
         return None, _floats(w, "w")
+    if set(map(type, w.values())) <= {float}:
+        return tuple(w), np.array(list(w.values()))
     weights = [_floats(value, f"w[{name!r}]") for name, value in w.items()]
     shapes = {weight.shape for weight in weights} - {()}
     if len(shapes) > 1 or any(len(shape) > 1 for shape in shapes):
@@ -151,6 +153,8 @@ def _floats(data: Any, label: str) -> Floats:
     if data is None:
         hint = " (0 for no intercept)" if label == "b" else ""
         raise TypeError(f"{label} is required{hint}, got None")
+    if type(data) is float or (type(data) is np.ndarray and data.dtype == np.float64):
+        return np.array(data)
     values = open_values(data, label).readable()
     if not isinstance(values, np.ndarray):  # Arrow and Polars give NaN for null.
         return np.array(values, dtype=np.float64)
@@ -160,7 +164,7 @@ def _floats(data: Any, label: str) -> Floats:
 
 def _check_finite(values: Floats, label: str, names: Names | None) -> None:
     finite = np.isfinite(values)
-    if finite.all():
+    if np.count_nonzero(finite) == finite.size:
         return
     position = np.unravel_index(finite.argmin(), values.shape)
     index = [str(i) for i in position]

@@ -1,4 +1,8 @@
-"""pandas, Polars and Arrow tables, through narwhals. Columns are never stacked."""
+"""pandas, Polars and Arrow tables, whose columns are never stacked.
+
+narwhals recognises them, and names or casts the types that the core cannot read. Plain numeric
+columns are not wrapped: that would cost more than scoring ten thousand rows.
+"""
 
 import sys
 from collections.abc import Hashable, Iterator, Sequence
@@ -6,7 +10,9 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
+from narwhals.stable.v2 import dependencies as kinds
 
+from linloss._core import reads_in_place
 from linloss._sources.memory import MemoryTable
 from linloss._sources.table import Piece, unknown_column
 from linloss._sources.values import Values, array_values, not_numbers
@@ -18,22 +24,12 @@ class Frame(MemoryTable):
     """An eager frame."""
 
     def __init__(self, native: Any, where: str = "X") -> None:
-        try:
-            self._frame = nw.from_native(native, eager_only=True)
-        except nw.exceptions.DuplicateError:
-            names = getattr(native, "column_names", None) or native.columns
-            self._start(list(names), len(native), where)
-            # Only a wanted name that is repeated is an error, and `column` says so.
-            single = [i for i, name in enumerate(names) if name not in self.repeated]
-            is_arrow = hasattr(native, "column_names")
-            self._frame = nw.from_native(
-                native.select(single) if is_arrow else native.iloc[:, single], eager_only=True
-            )
-        else:
-            self._start(self._frame.columns, len(self._frame), where)
+        names = native.column_names if kinds.is_pyarrow_table(native) else native.columns
+        super().__init__(names, len(native), where)
+        self._native = native
 
     def _values(self, name: Any, label: str) -> Values:
-        return series_values(self._frame.get_column(name), label)
+        return _series_values(self._native[name], label)
 
 
 class LazyFrame:
@@ -60,37 +56,35 @@ class LazyFrame:
 
 def open_frame(data: Any) -> Frame | LazyFrame | None:
     """Wrap a frame, or return None for anything else."""
-    if nw.dependencies.is_polars_lazyframe(data):
+    if kinds.is_polars_lazyframe(data):
         return LazyFrame(data)
-    pyarrow = nw.dependencies.get_pyarrow()
+    pyarrow = kinds.get_pyarrow()
     if pyarrow and isinstance(data, pyarrow.RecordBatch):
         data = pyarrow.Table.from_batches([data])
-    return Frame(data) if nw.dependencies.is_into_dataframe(data) else None
+    checks = kinds.is_polars_dataframe, kinds.is_pyarrow_table, kinds.is_pandas_like_dataframe
+    return Frame(data) if any(is_frame(data) for is_frame in checks) else None
 
 
 def open_series(data: Any, label: str) -> Values | None:
     """Wrap a series, or return None for anything else."""
-    pyarrow = nw.dependencies.get_pyarrow()
+    pyarrow = kinds.get_pyarrow()
     if pyarrow and isinstance(data, pyarrow.Array):
         data = pyarrow.chunked_array([data])
-    if nw.dependencies.is_into_series(data):
-        return series_values(nw.from_native(data, series_only=True), label)
-    return None
+    checks = kinds.is_polars_series, kinds.is_pyarrow_chunked_array, kinds.is_pandas_like_series
+    return _series_values(data, label) if any(is_series(data) for is_series in checks) else None
 
 
-def series_values(series: nw.Series[Any], label: str) -> Values:
-    native = series.to_native()
-    if series.implementation.is_pandas_like():
+def _series_values(native: Any, label: str) -> Values:
+    if hasattr(type(native), "iloc"):
         return _pandas_values(native, label)
-    dtype = series.dtype
-    is_plain = dtype.is_float() or dtype.is_integer() or dtype == nw.Boolean
-    if is_plain and dtype not in (nw.Int128, nw.UInt128):
+    if reads_in_place(native):
         return Values(native)
-    if dtype.is_numeric():
+    series = nw.from_native(native, series_only=True)
+    if series.dtype.is_numeric():
         return Values(native, _cast_to_floats)
     if series.null_count() == len(series):  # An empty column often has no numeric type.
         return Values(np.broadcast_to(np.nan, len(series)))
-    raise not_numbers(label, "text" if dtype == nw.String else f"the type {dtype}")
+    raise not_numbers(label, "text" if series.dtype == nw.String else f"the type {series.dtype}")
 
 
 def _cast_to_floats(native: Any) -> Any:
@@ -102,9 +96,7 @@ def _pandas_values(native: Any, label: str) -> Values:
     if isinstance(dtype, np.dtype):
         return array_values(native.to_numpy(), label)
     if hasattr(dtype, "pyarrow_dtype"):
-        return series_values(
-            nw.from_native(native.array.__arrow_array__(), series_only=True), label
-        )
+        return _series_values(native.array.__arrow_array__(), label)
     if dtype.kind not in "fiub":
         raise not_numbers(label, "text" if dtype.type is str else f"the type {dtype}")
     floats = np.float32 if dtype.type is np.float32 else np.float64

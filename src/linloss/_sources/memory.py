@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from linloss._sources.table import Piece, unknown_column
@@ -12,9 +12,8 @@ from linloss._sources.values import Values, in_slices
 class MemoryTable(ABC):
     """Named columns of a known length."""
 
-    def _start(self, names: Sequence[Hashable], n_rows: int, where: str) -> None:
-        self._names = Counter(names)
-        self.repeated = {name for name, count in self._names.items() if count > 1}
+    def __init__(self, names: Iterable[Hashable], n_rows: int, where: str) -> None:
+        self._names = Counter(iter(names))
         self.n_rows = n_rows
         self._where = where
 
@@ -22,12 +21,12 @@ class MemoryTable(ABC):
     def _values(self, name: Any, label: str) -> Values: ...
 
     def column_names(self) -> Sequence[Hashable]:
-        return list(self._names)
+        return list(self._names.elements())
 
     def column(self, name: Hashable) -> Values:
         if name not in self._names:
             raise unknown_column(name, self.column_names(), self._where)
-        if name in self.repeated:
+        if self._names[name] > 1:
             raise ValueError(f"{self._where} has several columns named {name!r}: rename them")
         return self._values(name, f"column {name!r} of {self._where}")
 
@@ -44,7 +43,7 @@ class Columns(MemoryTable):
     ) -> None:
         self._columns, self._open_column = columns, open_column
         first = next(iter(columns.values()), ())
-        self._start(list(columns), len(first) if hasattr(first, "__len__") else 1, "X")
+        super().__init__(list(columns), len(first) if hasattr(first, "__len__") else 1, "X")
 
     def _values(self, name: Any, label: str) -> Values:
         column = self._columns[name]

@@ -1,5 +1,6 @@
 """Arrays, lists and series, as columns that the core can read."""
 
+import math
 import numbers
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -23,7 +24,7 @@ _WAYS_OUT = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Values:
     """A column or a matrix. The core reads it in place, unless slices must be converted first."""
 
@@ -44,11 +45,12 @@ class Values:
 
 def in_slices(values: Sequence[Values], n_rows: int) -> Iterator[tuple[int, int, list[Column]]]:
     """Yield (first row, row count, columns): all at once, unless something must be converted."""
-    width = sum(int(np.prod(one.shape[1:])) for one in values if one.convert)
-    step = max(n_rows, 1)
-    if width:
-        # A power of two ends on a block boundary, which keeps the order of the sums.
-        step = max(_FEWEST_ROWS, _CONVERTED_AT_ONCE >> (width - 1).bit_length())
+    width = sum([math.prod(one.shape[1:]) for one in values if one.convert])
+    if n_rows and not width:
+        yield 0, n_rows, [one.readable() for one in values]
+        return
+    # A power of two ends on a block boundary, which keeps the order of the sums.
+    step = max(_FEWEST_ROWS, _CONVERTED_AT_ONCE >> (width - 1).bit_length())
     for start in range(0, n_rows, step):
         stop = min(start + step, n_rows)
         yield start, stop - start, [one.rows(start, stop).readable() for one in values]
@@ -60,6 +62,8 @@ def not_numbers(label: str, found: str, way_out: str = "convert it to numbers fi
 
 def array_values(data: Any, label: str) -> Values:
     """Take anything that NumPy reads as an array of real numbers, with None for missing."""
+    if type(data) is np.ndarray and data.dtype.kind in "fiub":
+        return Values(data)
     if hasattr(data, "todense"):
         raise not_numbers(label, "a sparse matrix", "pass a dense one, as from .toarray()")
     array = _as_array(data, label)

@@ -25,28 +25,36 @@ cdef dict ARROW_KINDS = {
 }
 
 
+cdef inline ArrowArrayStream* stream_in(capsule) except NULL:
+    return <ArrowArrayStream*>PyCapsule_GetPointer(capsule, "arrow_array_stream")
+
+
 cdef tuple arrow_kind(ArrowArrayStream* stream):
     cdef ArrowSchema schema
     if stream.get_schema(stream, &schema):
         raise OSError("an Arrow column did not give its type")
     arrow_format, is_dictionary = <bytes>schema.format, schema.dictionary != NULL
     schema.release(&schema)
-    if is_dictionary or arrow_format not in ARROW_KINDS:
-        raise TypeError(f"expected real numbers, got the Arrow format {arrow_format!r}")
-    return ARROW_KINDS[arrow_format]
+    return None if is_dictionary else ARROW_KINDS.get(arrow_format)
+
+
+def reads_in_place(values):
+    """Whether a batch can take this Arrow column as it is."""
+    capsule = values.__arrow_c_stream__()
+    return arrow_kind(stream_in(capsule)) is not None
 
 
 cdef int add_arrow_column(Batch batch, Column* column, values) except -1:
     # The capsule releases the stream; the batch releases each chunk.
     capsule = values.__arrow_c_stream__()
-    cdef ArrowArrayStream* stream = <ArrowArrayStream*>PyCapsule_GetPointer(
-        capsule, "arrow_array_stream"
-    )
+    cdef ArrowArrayStream* stream = stream_in(capsule)
     cdef ArrowArray chunk
     cdef Segment* segment
     cdef Kind kind
     cdef Py_ssize_t size
-    kind, size = arrow_kind(stream)
+    if (found := arrow_kind(stream)) is None:
+        raise TypeError("expected an Arrow column of real numbers")
+    kind, size = found
     while True:
         if stream.get_next(stream, &chunk):
             raise OSError("an Arrow column did not give its values")

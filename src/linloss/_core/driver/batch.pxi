@@ -167,18 +167,18 @@ cdef int add_matrix(Batch batch, X) except -1:
     batch.n_features = add_array(batch, &batch.matrix, X, 2)
     cdef const Segment* segment = batch.segments + batch.matrix.first_segment
     batch.is_float32 = segment.kind == KIND_FLOAT32
-    if (
-        (batch.is_float32 or segment.kind == KIND_FLOAT64) and batch.n_features
-        and not (segment.unaligned or segment.swapped or segment.mask)
-    ):
-        if segment.stride == segment.item_size:
-            batch.layout = BY_COLUMN
-        elif segment.column_stride == segment.item_size:
-            batch.layout = BY_ROW
-    if batch.layout != SCATTERED and batch.is_float32:
-        batch.X32 = X
-    elif batch.layout != SCATTERED:
-        batch.X64 = X
+    cdef bint is_float = batch.is_float32 or segment.kind == KIND_FLOAT64
+    if batch.n_features == 0 or segment.unaligned or segment.swapped or segment.mask:
+        batch.layout = SCATTERED
+    elif segment.stride == segment.item_size:
+        batch.layout = BY_COLUMN if is_float else SCATTERED
+    elif segment.column_stride == segment.item_size:
+        batch.layout = BY_ROW if is_float else BY_ROW_TO_WIDEN
+    if batch.layout == BY_ROW or batch.layout == BY_COLUMN:
+        if batch.is_float32:
+            batch.X32 = X
+        else:
+            batch.X64 = X
     return check_length(batch, batch.matrix)
 
 

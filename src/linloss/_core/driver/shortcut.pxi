@@ -1,4 +1,4 @@
-# One θ on plain arrays or lists, straight into the core: a small call is mostly overhead.
+# Plain arrays or lists, straight into the core: a small call is mostly overhead.
 #
 # The shortcut explains nothing. At the least doubt it returns None, and the general path decides.
 
@@ -30,6 +30,17 @@ cdef inline plain_array(values):
         if not isinstance(item, (float, int, list, tuple)):
             return None
     return asarray(values)
+
+
+cdef bint set_candidates(Job job, w, b) except -1:
+    if (w := plain_array(w)) is None or (b := plain_array(b)) is None:
+        return False
+    job.w = w.astype(FLOAT64, order="C", casting="safe", copy=False)
+    job.b_values = b.astype(FLOAT64, order="C", casting="safe", copy=False)
+    if not 0 < job.w.shape[0] == job.b_values.shape[0]:
+        return False
+    job.b = &job.b_values[0]
+    return True
 
 
 cdef bint set_theta(Job job, w, b) except -1:
@@ -66,6 +77,8 @@ cdef bint set_theta(Job job, w, b) except -1:
 @cython.binding(False)
 def shortcut(int task, X, y, w, b, sample_weight, missing):
     """The result of PREDICT, LOSSES, MEAN_LOSS or GRADIENT, or None."""
+    if not is_number(b):
+        return try_job(Job.__new__(Job), <Task>task, X, y, w, b, sample_weight, missing)
     if not atomic_swap_if(&spare_job_is_taken, False, True):
         return try_job(new_job(), <Task>task, X, y, w, b, sample_weight, missing)
     try:
@@ -79,14 +92,17 @@ cdef try_job(Job job, Task task, X, y, w, b, sample_weight, missing):
     cdef Totals totals
     cdef Output output = Output(NULL, 0, 0)
     cdef Place place
-    if not is_number(b) or type(missing) is not str:
+    cdef bint many = not is_number(b)
+    if type(missing) is not str:
         return None
     cdef bint skip = missing is not RAISE and missing != RAISE
     if skip and missing != "skip":
         return None
     batch = Batch.__new__(Batch)
     try:
-        if not set_theta(job, w, b) or (X := plain_array(X)) is None:
+        if not (set_candidates(job, w, b) if many else set_theta(job, w, b)):
+            return None
+        if (X := plain_array(X)) is None:
             return None
         if task != PREDICT and (y := plain_array(y)) is None:
             return None
@@ -102,13 +118,18 @@ cdef try_job(Job job, Task task, X, y, w, b, sample_weight, missing):
     plan(job, task, skip)
     totals = start_totals(job)
     if task == PREDICT or task == LOSSES:
-        result = empty(batch.n_rows)
-        locate(result, 1, &place)
-        output = Output(place.values, place.stride, 0)
+        result = empty((job.w.shape[0], batch.n_rows)).T if many else empty(batch.n_rows)
+        locate(result, 1 + many, &place)
+        output = Output(place.values, place.stride, place.column_stride)
     if run_batch(job, batch, totals, output) is not None or not totals.slot(0).weight.hi > 0:
         return None
     if task == MEAN_LOSS:
-        return totals.mean(0, 0)
+        return totals.means() if many else totals.mean(0, 0)
+    if task == GRADIENT and many:
+        return totals.means(), totals.gradients()
     if task == GRADIENT:
-        return totals.mean(0, 0), totals.gradient(0)
+        result = empty(job.n_features + 1)
+        locate(result, 1, &place)
+        totals.write_gradient(0, <double*>place.values)
+        return totals.mean(0, 0), result
     return result

@@ -5,7 +5,7 @@ cdef void set_shape(
 ) noexcept:
     cdef bint is_gradient = task == GRADIENT or task == PRECISE_GRADIENT
     shape.n_candidates = n_candidates
-    shape.group_size = 1 if is_gradient else min(n_candidates, <Py_ssize_t>GROUP)
+    shape.group_size = min(n_candidates, <Py_ssize_t>(GROUP // 8 if is_gradient else GROUP))
     shape.n_groups = (n_candidates + shape.group_size - 1) // shape.group_size
     shape.sums_per_candidate = 3 if task == SCORE else 1
     if is_gradient:
@@ -121,14 +121,19 @@ cdef class Totals:
             values[k] = self.mean(k, index)
         return result
 
-    cpdef gradient(self, Py_ssize_t candidate):
-        """∂𝓛/∂w, then ∂𝓛/∂b."""
-        result = empty(self.shape.sums_per_candidate - 1)
-        cdef double[::1] values = result
-        cdef Py_ssize_t i
-        for i in range(values.shape[0]):
-            values[i] = 2 * self.mean(candidate, i + 1)
+    def gradients(self):
+        """For each candidate, ∂𝓛/∂w and then ∂𝓛/∂b."""
+        result = empty((self.shape.n_candidates, self.n_features + 1))
+        cdef double[:, ::1] values = result
+        cdef Py_ssize_t k
+        for k in range(values.shape[0]):
+            self.write_gradient(k, &values[k, 0])
         return result
+
+    cdef void write_gradient(self, Py_ssize_t candidate, double* gradient) noexcept:
+        cdef Py_ssize_t i
+        for i in range(self.n_features + 1):
+            gradient[i] = 2 * self.mean(candidate, i + 1)
 
     def exact_sums(self):
         """The first candidate's sums, as rows of (hi, lo)."""

@@ -6,6 +6,12 @@ cdef enum:
     STREAM_LOOKAHEAD = 1024  # or in each stream, where eight or so are read side by side.
 
 
+cdef inline void prefetch_bytes(size_t address, Py_ssize_t n_bytes) noexcept nogil:
+    cdef Py_ssize_t line
+    for line in range((n_bytes + LINE - 1) // LINE):
+        prefetch(address + line * LINE)
+
+
 cdef inline lanes use_columns(
     bint predicts, int width, const lanes* x, Py_ssize_t i,
     lanes y_hat, const double* w, double* target,
@@ -44,8 +50,7 @@ cdef inline void sweep_eight_rows(
             i += 4
     if ahead and i < n_columns:
         if 0 < stride < LINE:
-            for step in range((LANES * stride + LINE - 1) // LINE):
-                prefetch(<size_t>first + step * LINE + ahead)
+            prefetch_bytes(<size_t>first + ahead, LANES * stride)
         else:
             for row in range(LANES):
                 prefetch(<size_t>(first + i) + row * stride + ahead)
@@ -115,3 +120,29 @@ cdef inline void read_rows(
     for row in range(n_rows // LANES * LANES, n_rows):
         first = &X[first_row + row, first_column]
         sweep_eight_rows(predicts, first, 0, n_columns, 0, w, b, target + row)
+
+
+cdef void widen_rows(
+    const Segment* matrix, Py_ssize_t first_row, Py_ssize_t n_rows,
+    Py_ssize_t first_column, Py_ssize_t n_columns, bint streams, double* target,
+) noexcept nogil:
+    """Widen a few rows along their length, where they are contiguous, and then turn them."""
+    cdef double rows[STRIP * PANEL]
+    cdef const char* values
+    cdef Py_ssize_t i, n, done = 0, size = matrix.item_size, row_bytes = n_columns * size
+    cdef Py_ssize_t rows_at_once = STRIP if matrix.stride == row_bytes else 1
+    while done < n_rows:
+        n = min(<Py_ssize_t>STRIP, n_rows - done)
+        for i in range(n if rows_at_once == 1 else 1):
+            values = address_in(matrix, first_row + done + i, first_column)
+            if streams:
+                prefetch_bytes(<size_t>values + STRIP * matrix.stride, rows_at_once * row_bytes)
+            widen_values(
+                matrix.kind, values, size, min(n, rows_at_once) * n_columns, rows + i * n_columns
+            )
+        fill(rows + n * n_columns, 0, (-n & (LANES - 1)) * n_columns)  # Up to a multiple of eight.
+        sweep_rows(
+            False, <const double*>rows, n_columns * 8, n + LANES - 1, n_columns, False,
+            NULL, 0, target + done,
+        )
+        done += n

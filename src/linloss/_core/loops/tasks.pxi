@@ -75,19 +75,26 @@ cdef void add_errors(
         peak[0] = Peak(max_error, rows_before + worst_row + 1)
 
 
-cdef void add_gradient(Job job, Batch batch, Tile* tile, Sum* sums) noexcept nogil:
-    """Add Σ s·e·xᵢ for each feature, then Σ s·e, where e = ŷ − y."""
-    cdef Py_ssize_t i, width, first = 0, n = tile.n_padded
-    cdef double* errors = tile.second_spare
-    for i in range(n // LANES):
-        store(errors + i * LANES, term_at(ERROR, True, tile.y_hat, tile.y, tile.s, i * LANES))
+cdef void add_gradients(
+    Job job, Batch batch, Tile* tile, Py_ssize_t n_candidates, Sum* sums
+) noexcept nogil:
+    """After each candidate's Σ s·ℓ, add Σ s·e·xᵢ for each feature, then Σ s·e, where e = ŷ − y."""
+    cdef Py_ssize_t i, k, width, first = 0, n = tile.n_padded, step = job.shape.sums_per_candidate
+    cdef double* errors
+    cdef const double* x
+    for k in range(n_candidates):
+        errors = tile.y_hat + k * PITCH
+        for i in range(n // LANES):
+            store(errors + i * LANES, term_at(ERROR, True, errors, tile.y, tile.s, i * LANES))
+        accumulate(&sums[(k + 1) * step - 1], tile_sum(VALUE, errors, NULL, n))
     while first < job.n_features:
         width = load_panel(job, batch, tile, first)
         for i in range(width):
             prefetch_next_tile(tile, tile.x[i])
-            accumulate(&sums[first + i], dot(errors, clear_void(tile, tile.x[i], tile.spare), n))
+            x = clear_void(tile, tile.x[i], tile.spare)
+            for k in range(n_candidates):
+                accumulate(&sums[k * step + 1 + first + i], dot(tile.y_hat + k * PITCH, x, n))
         first += width
-    accumulate(&sums[job.n_features], tile_sum(VALUE, errors, NULL, n))
 
 
 cdef void add_gap(
@@ -141,8 +148,8 @@ cdef void run_candidates(
                         tile, y_hat, tile.first_row & (job.block_rows - 1), sums,
                         peaks_of(&job.shape, slot) + k,
                     )
-                elif job.task == GRADIENT:
-                    add_gradient(job, batch, tile, sums + 1)
+        if job.task == GRADIENT:
+            add_gradients(job, batch, tile, n, sums_of(slot) + done * job.shape.sums_per_candidate)
         done += n
 
 

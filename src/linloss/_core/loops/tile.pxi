@@ -51,12 +51,16 @@ cdef Py_ssize_t scratch_size(const Shape* shape, Py_ssize_t n_features) noexcept
     return PITCH * (SINGLE_COLUMNS + n_y_hat_columns(shape, n_features) + n_columns)
 
 
+cdef inline bint is_by_row(Batch batch) noexcept nogil:
+    return batch.layout == BY_ROW or batch.layout == BY_ROW_TO_WIDEN
+
+
 cdef void lay_out_tile(Job job, Batch batch, Worker* worker, Tile* tile) noexcept nogil:
     cdef double* scratch = worker.scratch
     tile.worker = worker
     tile.streams = batch.n_rows * (batch.n_features + 1) > STREAMS_FROM
     tile.prefetches_x = (
-        tile.streams and batch.layout != BY_ROW and job.shape.group_size < CANDIDATES
+        tile.streams and not is_by_row(batch) and job.shape.group_size < CANDIDATES
     )
     tile.weighted = batch.sample_weight.n_segments > 0
     tile.heaviest = 0
@@ -74,10 +78,8 @@ cdef void lay_out_tile(Job job, Batch batch, Worker* worker, Tile* tile) noexcep
 
 cdef inline void prefetch_next_tile(const Tile* tile, const double* values) noexcept nogil:
     """Ask for what follows a column that was read in place. Spread such calls through the work."""
-    cdef Py_ssize_t line
     if tile.streams and not tile.live <= values < tile.scratch_end:
-        for line in range(TILE * 8 // LINE):
-            prefetch(<size_t>(values + TILE) + line * LINE)
+        prefetch_bytes(<size_t>values + TILE * 8, TILE * 8)
 
 
 cdef void copy_tile_of(
@@ -98,8 +100,7 @@ cdef void copy_tile_of(
             store(target + i * LANES, load_float32(<const float*>values + i * LANES))
     else:
         if tile.streams and 0 < segment.stride < LINE:
-            for i in range(TILE * segment.stride // LINE):
-                prefetch(following + i * LINE)
+            prefetch_bytes(following, TILE * segment.stride)
         copy_column(segment, index, row, row + tile.n_rows, target)
         fill(target + tile.n_rows, 0, tile.n_padded - tile.n_rows)
 
@@ -130,9 +131,11 @@ cdef void load_columns(
         read_rows(
             False, batch.X32, tile.first_row, tile.n_rows, first, n, tile.streams, NULL, 0, target
         )
+    elif batch.layout == BY_ROW_TO_WIDEN:
+        widen_rows(batch.segments, tile.first_row, tile.n_rows, first, n, tile.streams, target)
     for i in range(n):
         column = target + i * PITCH
-        if batch.layout == BY_ROW:
+        if is_by_row(batch):
             fill(column + tile.n_rows, 0, tile.n_padded - tile.n_rows)
             tile.x[i] = column
         elif batch.columns:
@@ -143,7 +146,7 @@ cdef void load_columns(
 
 
 cdef inline Py_ssize_t panel_width(Job job, Batch batch) noexcept nogil:
-    return SWEEP if job.shape.group_size == 1 and batch.layout != BY_ROW else PANEL
+    return SWEEP if job.shape.group_size == 1 and not is_by_row(batch) else PANEL
 
 
 cdef inline Py_ssize_t load_panel(

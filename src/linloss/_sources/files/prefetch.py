@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import TypeVar
 
 from linloss._config import thread_count
@@ -16,7 +17,10 @@ def map_ahead(
 ) -> Generator[Result, None, None]:
     """Yield `work(job)` in order, a few jobs ahead. `most_threads` bounds the memory held."""
     threads = min(thread_count(), most_threads)
-    if threads <= 1:
+    jobs = iter(jobs)
+    first_jobs = list(islice(jobs, 2))
+    jobs = chain(first_jobs, jobs)
+    if threads <= 1 or len(first_jobs) <= 1:
         yield from map(work, jobs)
         return
     pool = ThreadPoolExecutor(threads, thread_name_prefix="linloss-read")

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import charset_normalizer
 
 HEAD_BYTES = 2**20
+_BEST_GZIP_RATIO = 1032
 _DETECTED = ["utf_8", "utf_16", "cp1252"]
 # Separators and digits are the same bytes in these, so plain numbers need no decoding.
 _READ_AS_IS = ("utf-8", "cp1252")
@@ -71,10 +72,12 @@ class TextFile:
         file_size = self.path.stat().st_size
         with self.path.open("rb") as file:
             source = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            # Clearing megabytes for a small file would take longer than reading it.
+            most_bytes = file_size if source is file else _BEST_GZIP_RATIO * file_size
 
             def read_after(start: bytearray, size: int) -> bytearray:
                 # Reading in place spares a copy of the whole file, which costs a tenth of the time.
-                data = bytearray(len(start) + size)
+                data = bytearray(len(start) + min(size, most_bytes))
                 data[: len(start)] = start
                 n_read = source.readinto(memoryview(data)[len(start) :])
                 del data[len(start) + n_read :]
