@@ -153,13 +153,13 @@ def _per_row(
 ) -> Floats:
     candidates = check_theta(w, b)
     data = check_data(X, y, candidates, None, missing)
-    result: Floats
-    if out is not None and data.source.n_rows is None:  # Only reading tells the length.
-        result = np.asarray(_passes.per_row(task, data, candidates))
-        check_out(out, result.shape, data, (w, b))
-        out[...] = result
-        return out
+    streams_to_out = out is not None and data.source.n_rows is None
     if out is not None and data.source.n_rows is not None:
         check_out(out, candidates.shape_for(data.source.n_rows), data, (w, b))
-    result = _passes.per_row(task, data, candidates, out)
-    return result
+    result: Floats = _passes.per_row(task, data, candidates, None if streams_to_out else out)
+    if out is None or not streams_to_out:
+        return result
+    result = np.asarray(result)  # Only reading told the length.
+    check_out(out, result.shape, data, (w, b))
+    out[...] = result
+    return out

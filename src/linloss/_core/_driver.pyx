@@ -3,7 +3,9 @@
 cimport cython
 from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.float cimport PyFloat_AsDouble
 from cpython.pycapsule cimport PyCapsule_GetPointer
+from libc.math cimport NAN
 from libc.stdlib cimport calloc, free, malloc, realloc
 from libc.string cimport memcpy, memset
 
@@ -28,6 +30,7 @@ cdef object FLOAT32 = np.dtype(np.float32)
 include "driver/kernels.pxi"
 include "driver/batch.pxi"
 include "driver/arrow.pxi"
+include "driver/lists.pxi"
 include "driver/totals.pxi"
 include "driver/job.pxi"
 include "driver/threads.pxi"

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from linloss._core import floats_from_list
 from linloss._sources.table import Column
 from linloss._types import Floats
 
@@ -79,6 +80,8 @@ def array_values(data: Any, label: str) -> Values:
 
 
 def _as_array(data: Any, label: str) -> NDArray[Any]:
+    if (floats := floats_from_list(data)) is not None:
+        return floats
     masked = sys.modules.get("numpy.ma")  # Slow to import, and absent unless someone uses it.
     try:
         if masked and isinstance(data, list | tuple):

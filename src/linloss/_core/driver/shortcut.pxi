@@ -6,7 +6,6 @@ cdef enum:
     FEW_FEATURES = 256
 
 cdef object RAISE = "raise"
-cdef object asarray = np.asarray
 cdef Job spare_job = new_job()
 cdef long spare_job_is_taken = False
 
@@ -17,26 +16,15 @@ cdef Job new_job():
     return job
 
 
-cdef inline bint is_number(value) noexcept:
-    return type(value) is float or type(value) is int or isinstance(value, float)
-
-
 cdef inline plain_array(values):
-    if type(values) is ndarray:
-        return values
-    if type(values) is not list and type(values) is not tuple:
-        return None
-    for item in values:
-        if not isinstance(item, (float, int, list, tuple)):
-            return None
-    return asarray(values)
+    return values if type(values) is ndarray else floats_from_list(values)
 
 
 cdef bint set_candidates(Job job, w, b) except -1:
     if (w := plain_array(w)) is None or (b := plain_array(b)) is None:
         return False
-    job.w = w.astype(FLOAT64, order="C", casting="safe", copy=False)
-    job.b_values = b.astype(FLOAT64, order="C", casting="safe", copy=False)
+    job.w = w.astype(FLOAT64, order="C", casting="safe")
+    job.b_values = b.astype(FLOAT64, casting="safe")
     if not 0 < job.w.shape[0] == job.b_values.shape[0]:
         return False
     job.b = &job.b_values[0]
@@ -48,26 +36,19 @@ cdef bint set_theta(Job job, w, b) except -1:
     cdef Py_ssize_t i, d
     cdef Place place
     cdef const double[::1] weights
-    if type(w) is ndarray and w.dtype is FLOAT64:
-        locate(w, 1, &place)
-        d = place.n_rows
-        if d <= FEW_FEATURES:
-            for i in range(d):
-                memcpy(&job.own_row[0, i], place.values + i * place.stride, sizeof(double))
-    elif type(w) is list or type(w) is tuple:
-        d = len(w)
-        for i in range(d if d <= FEW_FEATURES else 0):
-            if not is_number(weight := w[i]):
-                return False
-            job.own_row[0, i] = weight
-    elif type(w) is ndarray:
-        return set_theta(job, w.astype(FLOAT64, casting="safe"), b)
-    else:
+    if is_sequence(w) and (d := len(w)) <= FEW_FEATURES:
+        if not read_numbers(w, d, &job.own_row[0, 0]):
+            return False
+        job.w = job.own_row[:, :d]
+    elif (w := plain_array(w)) is None:
         return False
-    if d <= FEW_FEATURES:
+    elif w.dtype is FLOAT64 and (d := len(w)) <= FEW_FEATURES:
+        locate(w, 1, &place)
+        for i in range(d):
+            memcpy(&job.own_row[0, i], place.values + i * place.stride, sizeof(double))
         job.w = job.own_row[:, :d]
     else:
-        weights = asarray(w).astype(FLOAT64, casting="safe")
+        weights = w.astype(FLOAT64, casting="safe")
         job.w = weights[None, :]
     job.only_b = b
     job.b = &job.only_b
