@@ -178,7 +178,8 @@ cdef int add_matrix(Batch batch, X) except -1:
         if batch.is_float32:
             batch.X32 = X
         else:
-            batch.X64 = X
+            # On Windows and Apple silicon, long double is float64 under another name.
+            batch.X64 = X if X.dtype is FLOAT64 else X.view(FLOAT64)
     return check_length(batch, batch.matrix)
 
 
