@@ -32,7 +32,8 @@ _RATIO = "A ratio is the rival's time over that of linloss: above 1, linloss is 
 _TIMING = """\
 - linloss runs through its public API, with validation on.
 - Each contender's first call is a warm-up, and its answer is checked against a separate \
-calculation, to 1e-8. A rival with several forms counts at its fastest.
+calculation, to 1e-8. A rival with several forms counts at its fastest. For the targets, a heat \
+picks that form, which is then timed anew.
 - Contenders take turns for up to {rounds} rounds, and a time is the median of the turns. Before \
 each turn, the process waits until its OpenMP and BLAS threads have stopped spinning."""
 _TARGETS_METHOD = f"""\

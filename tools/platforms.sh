@@ -83,10 +83,9 @@ check_windows() {
         mv "$module" "${module%.abi3.so}.pyd"
     done
     export WINEPREFIX=$CACHE/wine WINEDEBUG=-all WINEDLLOVERRIDES='ucrtbase=n,b;wbemprox=d'
-    # Python under Wine needs pipes for its standard streams. One test counts threads in
-    # /proc/self, which Windows lacks and which is Wine's own server here.
+    # Python under Wine needs pipes for its standard streams.
     : | PYTHONPATH="Z:$WORK/windows;Z:$packages" wine "$prefix/python.exe" -m pytest -q \
-        -k "not test_only_large_calls_start_threads" "${CORE_TESTS[@]}" 2>&1 | cat
+        "${CORE_TESTS[@]}" 2>&1 | cat
 }
 
 check_clang() {

@@ -73,7 +73,7 @@ def test_ctrl_c_stops_a_call_that_would_take_days(threads, call):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not os.path.isdir("/proc/self/task"), reason="threads are counted in /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="threads are counted in /proc")
 def test_only_large_calls_start_threads():
     script = """
     count = lambda: len(os.listdir("/proc/self/task"))

@@ -18,8 +18,10 @@ cdef extern from "system.h" nogil:
     void atomic_set(long* cell, long value)
     bint atomic_swap_if(long* cell, long old, long value)
     double seconds_now()
-    void give_way()
+    void relax()
     void nap()
+    int current_core()
+    void leave_core(int core)
     int vector_level()
 
 cdef object ndarray = np.ndarray

@@ -17,7 +17,7 @@
 #pragma fp_contract(off)
 #define HOT __forceinline
 #else
-#define HOT inline __attribute__((always_inline))
+#define HOT inline __attribute__((always_inline, unused))
 #endif
 
 /* `cdef inline` then always inlines, so that constant arguments select the code. */

@@ -24,21 +24,41 @@ static double seconds_now(void) {
     QueryPerformanceFrequency(&frequency);
     return (double)ticks.QuadPart / (double)frequency.QuadPart;
 }
-static void give_way(void) { SwitchToThread(); }
+#define relax() YieldProcessor()
 static void nap(void) { Sleep(1); }
 #else
-#include <sched.h>
 #include <time.h>
 static double seconds_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
-static void give_way(void) { sched_yield(); }
+#ifdef __x86_64__
+#define relax() __asm__ volatile("pause")
+#else
+#define relax() __asm__ volatile("yield")
+#endif
 static void nap(void) {
     struct timespec pause = {0, 200000};
     nanosleep(&pause, NULL);
 }
+#endif
+
+/* Linux may wake a thread on the core of the one that called it, and leave both there for tens of
+ * milliseconds. Forbidding that core for an instant moves it. */
+#ifdef __linux__
+#include <sched.h>
+#define current_core sched_getcpu
+static void leave_core(int core) {
+    cpu_set_t allowed, others;
+    if (core < 0 || core != sched_getcpu() || sched_getaffinity(0, sizeof allowed, &allowed)) return;
+    others = allowed;
+    CPU_CLR(core, &others);
+    if (!sched_setaffinity(0, sizeof others, &others)) sched_setaffinity(0, sizeof allowed, &allowed);
+}
+#else
+#define current_core() 0
+#define leave_core(core) ((void)0)
 #endif
 
 /* 0: baseline only; 1: AVX2 too; 2: AVX-512 too. The system must also save the registers. */

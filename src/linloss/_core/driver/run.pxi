@@ -84,10 +84,10 @@ cdef void run_round(Run* run, Seat* seats) noexcept nogil:
         offer(seats[i].helper, take_items, &seats[i])
     take_items(&seats[0])
     for i in range(1, run.n_threads):
-        patience = seconds_now() + 0.002
+        patience = seconds_now() + AWAKE_SECONDS
         while not is_back(seats[i].helper):
             if seconds_now() < patience:
-                give_way()
+                relax()
             else:
                 keep_going(&seats[0].worker)
                 nap()

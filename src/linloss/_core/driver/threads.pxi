@@ -19,11 +19,14 @@ cdef enum:  # A helper's states.
     OFFERED
     WORKING
 
-cdef double AWAKE_SECONDS = 100e-6  # Long enough to catch the next call of a loop.
+# A thread waits this long on its core before it sleeps: enough to catch the next call of a loop.
+# Yielding instead would lose the core for milliseconds on a busy machine.
+cdef double AWAKE_SECONDS = 200e-6
 
 cdef struct Helper:
     long state
     long asleep
+    long callers_core
     bint started
     PyThread_type_lock alarm
     void (*work)(void*) noexcept nogil
@@ -35,6 +38,7 @@ cdef Helper[MAX_THREADS] helpers
 
 cdef void serve(void* argument) noexcept nogil:
     cdef Helper* helper = <Helper*>argument
+    leave_core(atomic_get(&helper.callers_core))
     cdef double bedtime = seconds_now() + AWAKE_SECONDS
     while True:
         if atomic_get(&helper.state) == OFFERED:
@@ -42,13 +46,14 @@ cdef void serve(void* argument) noexcept nogil:
                 helper.work(helper.argument)
                 atomic_set(&helper.state, HIRED)
         elif seconds_now() < bedtime:
-            give_way()
+            relax()
             continue
         else:
             atomic_set(&helper.asleep, True)
             # Whoever clears `asleep` first decides: a caller that does so rings the alarm.
             if atomic_get(&helper.state) != OFFERED or not atomic_swap_if(&helper.asleep, 1, 0):
                 PyThread_acquire_lock(helper.alarm, True)
+            leave_core(atomic_get(&helper.callers_core))
         bedtime = seconds_now() + AWAKE_SECONDS
 
 
@@ -62,6 +67,7 @@ cdef Helper* hire(Py_ssize_t index) noexcept:
         if helper.alarm:
             PyThread_acquire_lock(helper.alarm, True)
     if helper.alarm and not helper.started:
+        helper.callers_core = current_core()
         helper.started = PyThread_start_new_thread(serve, helper) != <unsigned long>-1
     if not helper.started:
         dismiss(helper)
@@ -73,6 +79,7 @@ cdef void offer(Helper* helper, void (*work)(void*) noexcept nogil, void* argume
     helper.work, helper.argument = work, argument
     atomic_set(&helper.state, OFFERED)
     if atomic_swap_if(&helper.asleep, 1, 0):
+        atomic_set(&helper.callers_core, current_core())
         PyThread_release_lock(helper.alarm)
 
 
