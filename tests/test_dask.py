@@ -102,3 +102,18 @@ def test_losing_a_worker_changes_nothing(tmp_path):
     with distributed.LocalCluster(n_workers=2, **options) as cluster, distributed.Client(cluster):
         assert linloss.score(risky, y, w, b, missing="skip") == expected
     assert marker.exists()
+
+
+def test_columns_of_one_shuffled_frame_stay_paired():
+    k = np.arange(50_000)
+    left = dd.from_pandas(pd.DataFrame({"k": k, "x": k * 1.0}), npartitions=8)
+    right = dd.from_pandas(pd.DataFrame({"k": k, "y": k * 2.0}), npartitions=8)
+    merged = left.merge(right, on="k")
+    assert linloss.mean_loss(merged[["x"]], merged["y"], [2], 0) == 0
+    assert linloss.mean_loss(merged, merged["y"], {"x": 2}, 0, sample_weight=merged["k"]) == 0
+
+
+def test_a_dask_series_beside_a_pandas_frame_has_its_index_checked():
+    backwards = dd.from_pandas(TABLE["y"][:10][::-1], sort=False)
+    with pytest.raises(ValueError, match="different pandas indexes"):
+        linloss.mean_loss(TABLE[:10], backwards, NAMED, b)

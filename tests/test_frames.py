@@ -161,3 +161,26 @@ def test_columns_are_not_stacked(dtype):
         assert tracemalloc.get_traced_memory()[1] < 8e6
     finally:
         tracemalloc.stop()
+
+
+def test_labels_on_w_are_never_dropped():
+    backwards = {"rooms": 10, "surface": 3}
+    for w in ([W, backwards], [pd.Series(W), pd.Series(backwards)]):
+        assert linloss.mean_loss(SALES, "price", w, 20).tolist() == [62.5, 62.5]
+    with pytest.raises(ValueError, match="same names"):
+        linloss.mean_loss(SALES, "price", [W, {"rooms": 1}], 20)
+    numbered = pd.DataFrame({1: [2, 1], 0: [50, 30]})
+    assert linloss.mean_loss(numbered, [200, 115], pd.Series({0: 3, 1: 10}), 20) == 62.5
+    assert linloss.mean_loss([[50, 2], [30, 1]], [200, 115], pd.Series([3, 10]), 20) == 62.5
+
+
+def test_indexes_are_checked_inside_a_dict():
+    x = pd.Series([1, 2, 3])
+    with pytest.raises(ValueError, match=r"X\['x'\] and y have different"):
+        linloss.mean_loss({"x": x}, x[::-1], {"x": 1}, 0)
+
+
+def test_column_labels_that_are_not_text():
+    table = pd.DataFrame([[1, 3]], columns=pd.MultiIndex.from_tuples([("a", 0), ("a", 1)]))
+    assert linloss.mean_loss(table, ("a", 1), {("a", 0): 1}, 0) == 4
+    assert linloss.mean_loss(pd.DataFrame([[1, 3]]), np.int64(1), {0: 1}, 0) == 4

@@ -30,17 +30,21 @@ class LeastSquares:
         d = len(noise)
         self._noise = noise = np.where(noise > 0, noise, 1.0)
         scaled = R / np.append(noise, 1.0)
-        strengths = np.linalg.svd(scaled[:d, :d], compute_uv=False)
-        self.rank = rank = min(int((strengths > _NOISE_MARGIN).sum()), most_rank)
-        order = np.arange(d)
-        if rank < d:
-            order = _strongest_first(scaled[:d, :d], rank)
+        rank, order = d, np.arange(d)
+        # The least singular value lies between these two bounds, which spare most fits an SVD.
+        is_strong = d <= most_rank and (np.abs(np.diag(scaled)[:d]) > _NOISE_MARGIN).all()
+        if is_strong:
+            solved = _solve(scaled, rank)
+            is_strong = np.linalg.norm(solved[:, :d]) * _NOISE_MARGIN < 1
+        if not is_strong:
+            rank, order = _choose_basis(scaled[:d, :d], most_rank)
             scaled = triangular_factor(scaled[:, [*order, d]])
-        self._basis, self._others = order[:rank], order[rank:]
-        triangle = scaled[:rank, :rank]
-        solved = np.linalg.solve(triangle, np.hstack([np.eye(rank), scaled[:rank, rank:]]))
+            solved = _solve(scaled, rank)
+        self.rank, self._basis, self._others = rank, order[:rank], order[rank:]
         self._inverse, mixtures = solved[:, :rank], solved[:, rank:d]
-        spreads = lengths(triangle)
+        doubts = _NOISE_MARGIN * lengths(self._inverse, 1)
+        self._is_settled = (np.abs(mixtures) <= doubts[:, None]).all(axis=1)
+        spreads = lengths(scaled[:rank, :rank])
         self.condition = float(lengths(self._inverse * spreads[:, None], 1).max(initial=1.0))
 
         # Each other column is a mixture of the basis. A share that is only noise must go:
@@ -69,7 +73,7 @@ class LeastSquares:
     def sensitivities(self) -> Floats:
         """The roots of the diagonal of (AᵀA)⁻¹, or NaN for a weight that the data leave open."""
         result = np.full(len(self._noise), np.nan)
-        settled = ~self._mixtures.any(axis=1)
+        settled = self._is_settled
         result[self._basis[settled]] = (lengths(self._inverse, 1) / self._noise[self._basis])[
             settled
         ]
@@ -80,19 +84,35 @@ class LeastSquares:
         basis, others = self._basis, self._others
         mismatch = np.abs(x[others] - x[basis] @ self._mixtures)
         noise = self._noise[others] + self._noise[basis] @ np.abs(self._mixtures)
-        if (mismatch > _NOISE_MARGIN * noise).any():
-            return np.nan
-        return float(lengths((x[basis] / self._noise[basis]) @ self._inverse))
+        sensitivity = float(lengths((x[basis] / self._noise[basis]) @ self._inverse))
+        is_open = (mismatch > _NOISE_MARGIN * noise * (1 + sensitivity)).any()
+        return np.nan if is_open else sensitivity
 
 
-def _strongest_first(A: Floats, rank: int) -> NDArray[np.intp]:
-    """Order the columns by choosing, `rank` times, the one furthest from those already chosen."""
-    A = A.copy()
-    chosen: list[int] = []
-    for _ in range(rank):
-        squares = np.einsum("ij,ij->j", A, A)
-        squares[chosen] = -1
-        chosen.append(int(squares.argmax()))
-        unit = A[:, chosen[-1]] / np.sqrt(squares[chosen[-1]])
+def _solve(R: Floats, rank: int) -> Floats:
+    """The inverse of R's first `rank` columns, beside its product with the other columns."""
+    solved: Floats = np.linalg.solve(R[:rank, :rank], np.hstack([np.eye(rank), R[:rank, rank:]]))
+    return solved
+
+
+def _choose_basis(A: Floats, most_rank: int) -> tuple[int, NDArray[np.intp]]:
+    """The rank, and an order of the columns that starts with a basis."""
+    _, strengths, directions = np.linalg.svd(A)
+    rank = min(int((strengths > _NOISE_MARGIN).sum()), most_rank)
+    if 2 * rank <= len(A):
+        in_basis = _most_independent(directions[:rank])
+    else:  # It is quicker to choose the few that go.
+        in_basis = ~_most_independent(directions[rank:])
+    return rank, np.argsort(~in_basis, kind="stable")
+
+
+def _most_independent(A: Floats) -> NDArray[np.bool_]:
+    """Mark as many columns as A has rows, each the furthest from those marked before."""
+    A, chosen = A.copy(), np.zeros(A.shape[1], bool)
+    for _ in range(len(A)):
+        squares = np.where(chosen, -1, np.einsum("ij,ij->j", A, A))
+        best = squares.argmax()
+        chosen[best] = True
+        unit = A[:, best] / np.sqrt(squares[best])
         A -= np.outer(unit, unit @ A)
-    return np.concatenate([chosen, np.setdiff1d(np.arange(A.shape[1]), chosen)]).astype(np.intp)
+    return chosen

@@ -54,7 +54,7 @@ class Moments(NamedTuple):
     def least_squares(self, *, intercept: bool) -> LeastSquares:
         R = self.factor(centred=intercept)
         # Noise comes from rounding the values as they were stored, then from factorising them.
-        stored = self.epsilons * np.hypot(self.means[:-1], lengths(self.R[:, :-1]))
+        stored = self.epsilons / 2 * np.hypot(self.means[:-1], lengths(self.R[:, :-1]))
         factorised = 4 * math.sqrt(len(R)) * EPSILON * lengths(R[:, :-1])
         return LeastSquares(R, stored + factorised, self.n_positive - intercept)
 

@@ -81,6 +81,11 @@ class Summary(SummaryDisplay):
     def slice_minimum(self, w: ParameterLike, b: float, parameters: Sequence[int]) -> Theta:
         """The nearest θ with the least 𝓛 when only these positions vary. Position d is b."""
         candidates = self._check_theta(w, b)
+        if candidates.many or not set(parameters) <= set(range(self.n_features + 1)):
+            raise ValueError(
+                f"slice_minimum takes one θ and positions from 0 to {self.n_features}, "
+                f"got {len(candidates.b)} and {parameters!r}"
+            )
         weights, b = candidates.w[0].copy(), float(candidates.b[0])
         free = [i for i in range(self.n_features) if i in parameters]
         rest = self._moments.of_residual(weights, b, free)

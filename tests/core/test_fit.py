@@ -123,3 +123,21 @@ def test_one_row_and_no_features(fit):
     assert (best.w.tolist(), best.b, best.rank) == ([0, 0], 5, 1)
     assert math.isnan(best.r2)
     assert fit(np.empty((3, 0)), [1, 2, 6]).b == 3
+
+
+@pytest.mark.parametrize("x", [np.float32(1e7 + np.arange(8)), np.float16(2015 + np.arange(10))])
+def test_a_narrow_float_that_varies_by_several_steps_counts(x):
+    assert linloss.fit(x, np.arange(len(x))).w == pytest.approx([1])
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("seed", range(8))
+def test_dummies_leave_the_other_standard_errors_defined(intercept, seed):
+    rng = np.random.default_rng(seed)
+    g, h, year = rng.permutation(60) % 3, rng.permutation(60) % 4, rng.integers(2015, 2025, 60)
+    X = np.column_stack([np.eye(3)[g], np.eye(4)[h], year, year**2])
+    y = g + 0.3 * year + rng.normal(size=60)
+    found = linloss.fit(X, y, intercept=intercept).w_standard_error
+    expected = linloss.fit(np.delete(X, [0, 3], axis=1), y).w_standard_error
+    assert np.isnan(found[:7]).all()
+    assert found[7:] == pytest.approx(expected[-2:], rel=1e-6)

@@ -100,3 +100,9 @@ def test_the_documented_error_bound(d, offset, repeats):
     found = linloss.summarize(np.tile(X, (repeats, 1)), np.tile(y, repeats)).mean_loss(w, b)
     terms = y.std() + abs(w) @ X.std(axis=0) + abs(b - y.mean()) + abs(w) @ abs(X.mean(axis=0))
     assert abs(found**0.5 - float(errors @ errors / 97) ** 0.5) <= (d + 4) * 2.0**-52 * terms
+
+
+@pytest.mark.parametrize("parameters", [[-1], [3], ["m2"]])
+def test_a_slice_needs_real_positions(parameters):
+    with pytest.raises(ValueError, match="positions from 0 to 2"):
+        linloss.summarize(*APARTMENTS).slice_minimum([3, 10], 20, parameters)

@@ -37,7 +37,6 @@ class _Wanted(NamedTuple):
 
 
 _NO_Y: Any = ...
-_NOT_VALUES = (str, int, type(None), type(_NO_Y))
 
 
 def check_data(
@@ -48,9 +47,10 @@ def check_data(
     missing: Missing = "raise",
 ) -> Data:
     """Open the features that the candidates weigh. `y` is `...` where there is no need of it."""
-    return _open(
-        X, y, sample_weight, _Wanted(candidates.names, candidates.w.shape[1], "w"), missing
-    )
+    names, d = candidates.names, candidates.w.shape[1]
+    if candidates.numbered and is_pandas(X) and X.ndim == 2 and set(X.columns) == set(range(d)):
+        names = tuple(range(d))
+    return _open(X, y, sample_weight, _Wanted(names, d, "w"), missing)
 
 
 def check_features(
@@ -61,9 +61,11 @@ def check_features(
     missing: Missing,
 ) -> Data:
     """Open the features that are named, or else all of X."""
-    names = None
+    names: Any = None
     if features is not None:
-        names = (features,) if isinstance(features, str) else tuple(features)
+        names = tuple(features) if np.iterable(features) and not _is_name(features) else (features,)
+        if not all(isinstance(name, Hashable) for name in names):
+            raise TypeError(f"features must be a list of column names, got {features!r:.60}")
         if len(set(names)) < len(names):
             raise ValueError(f"features must name each column once, got {list_names(names)}")
     return _open(X, y, sample_weight, _Wanted(names, None, "features="), missing)
@@ -79,6 +81,7 @@ def _open(X: Any, y: Any, sample_weight: Any, wanted: _Wanted, missing: Missing)
 
 
 def _open_local(X: Any, y: Any, sample_weight: Any, wanted: _Wanted) -> Data:
+    y, sample_weight = (one.compute() if is_dask(one) else one for one in (y, sample_weight))
     check_indexes({"X": X, "y": y, "sample_weight": sample_weight})
     opened = open_data(X, "X")
     if isinstance(opened, Values):
@@ -141,7 +144,13 @@ def _open_table(table: Table, y: Any, sample_weight: Any, wanted: _Wanted) -> Da
 def _name_or_column(given: Any, label: str) -> Named | Values | None:
     if given is None:
         return None
-    return Named(given) if isinstance(given, str | int) else open_column(given, label)
+    return Named(given) if _is_name(given) else open_column(given, label)
+
+
+def _is_name(given: Any) -> bool:
+    if isinstance(given, tuple):  # As in a pandas MultiIndex.
+        return any(isinstance(level, str) for level in given)
+    return isinstance(given, (str, int, np.integer))
 
 
 def _check_width(n_features: int, wanted: _Wanted) -> None:
@@ -161,10 +170,13 @@ def _open_dask(X: Any, y: Any, sample_weight: Any, wanted: _Wanted) -> Data:
 
     others = {"y": y, "sample_weight": sample_weight}
     for label, given in others.items():
-        if not (isinstance(given, _NOT_VALUES) or is_dask(given) or is_pandas(given)):
+        absent = given is None or given is _NO_Y
+        if not (absent or _is_name(given) or is_dask(given) or is_pandas(given)):
             others[label] = np.asanyarray(open_column(given, label).readable())
     if X.ndim == 1:
         X = X.to_frame() if hasattr(X, "to_frame") else X[:, None]
+    if not hasattr(X, "columns") and np.isnan(X.shape[1:]).any():
+        raise ValueError("X must have a known number of columns: call X.compute_chunk_sizes()")
     # An empty piece of each argument meets every rule that needs no rows.
     empty = [_no_rows_of(given) for given in (X, *others.values())]
     data = _open_local(empty[0], empty[1], empty[2], wanted)
@@ -180,7 +192,7 @@ def _no_rows_of(given: Any) -> Any:
         return given.iloc[:0]
     if hasattr(given, "divisions"):
         return sys.modules["dask.dataframe"].utils.make_meta(given)
-    return np.empty((0, *given.shape[1:]), given.dtype) if hasattr(given, "dtype") else given
+    return np.empty((0, *given.shape[1:]), given.dtype) if getattr(given, "ndim", 0) else given
 
 
 def _open_partition(X: Any, y: Any, sample_weight: Any, wanted: _Wanted) -> Source:

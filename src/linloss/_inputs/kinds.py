@@ -16,7 +16,7 @@ _PLAIN = (np.ndarray, np.generic, list, tuple, int, float, str)
 
 
 def is_dask(data: Any) -> bool:
-    return "dask" in sys.modules and hasattr(type(data), "__dask_graph__")
+    return hasattr(type(data), "__dask_graph__") and hasattr(type(data), "ndim")
 
 
 def is_pandas(data: Any) -> bool:
@@ -26,6 +26,10 @@ def is_pandas(data: Any) -> bool:
 
 def open_values(data: Any, label: str) -> Values:
     """Open a number, a list, an array or a series."""
+    if hasattr(type(data), "__dask_graph__") and not is_dask(data):
+        raise TypeError(
+            f"{label} must be a Dask array or dataframe, got a delayed: compute it first"
+        )
     if not isinstance(data, _PLAIN):
         from linloss._sources.frames import open_series
 
@@ -58,7 +62,6 @@ def open_data(data: Any, label: str) -> Table | Values:
     if isinstance(data, _PLAIN):
         return array_values(data, label)
     if isinstance(data, Mapping):
-        check_indexes({f"column {name!r}": column for name, column in data.items()})
         return Columns(data, open_column)
     if hasattr(type(data), "read") and hasattr(type(data), "column_names"):
         table: Table = data
@@ -70,7 +73,14 @@ def open_data(data: Any, label: str) -> Table | Values:
 
 def check_indexes(arguments: Mapping[str, Any]) -> None:
     """Refuse pandas objects whose rows may not correspond."""
-    indexed = [(label, data.index) for label, data in arguments.items() if is_pandas(data)]
+    if "pandas" not in sys.modules:
+        return
+    indexed = []
+    for label, data in arguments.items():
+        if isinstance(data, Mapping):
+            indexed += [(f"{label}[{k!r}]", one.index) for k, one in data.items() if is_pandas(one)]
+        elif is_pandas(data):
+            indexed.append((label, data.index))
     for label, index in indexed[1:]:
         first_label, first = indexed[0]
         if len(index) == len(first) and not index.equals(first):

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linloss._inputs.kinds import check_indexes, is_pandas, open_data, open_values
+from linloss._sources.memory import MemoryTable
 from linloss._sources.table import list_names
 from linloss._sources.values import Values
+from linloss._theta import Theta
 from linloss._types import Floats, Names, ParameterLike, PerCandidate
 
 
@@ -18,6 +20,7 @@ class Candidates(NamedTuple):
     b: Floats  # (K,)
     names: Names | None
     many: bool  # False where the user gave one θ, and expects no axis for K.
+    numbered: bool = False  # Whether w had the labels 0, 1, …, which pandas also uses for none.
 
     def unpack(self, values: Any) -> PerCandidate:
         """Shape one value per candidate as the user expects."""
@@ -61,7 +64,10 @@ def check_theta(w: ParameterLike, b: ParameterLike) -> Candidates:
         weights = weights.reshape(1, -1).repeat(n_candidates, axis=0)
     if intercepts.ndim == 0:
         intercepts = intercepts.repeat(n_candidates)
-    return Candidates(np.ascontiguousarray(weights), np.ascontiguousarray(intercepts), names, many)
+    numbered = not isinstance(w, Mapping) and names == tuple(range(weights.shape[1]))
+    return Candidates(
+        np.ascontiguousarray(weights), intercepts, None if numbered else names, many, numbered
+    )
 
 
 def stack_thetas(thetas: Mapping[Any, Any]) -> Candidates:
@@ -129,13 +135,17 @@ def _named_weights(w: Any) -> tuple[Names | None, Floats]:
         labels = w.columns if w.ndim == 2 else w.index
         if labels.has_duplicates:
             raise ValueError(f"w must name each feature once, got {list_names(list(labels))}")
-        if list(labels) == list(range(len(labels))):  # pandas' stand-in for no names.
-            return None, _floats(w.to_numpy(), "w")
         return tuple(labels), _floats(w.to_numpy(), "w")
-    if not isinstance(w, Mapping | list | tuple | np.ndarray | str | float | int):
+    if isinstance(w, Theta):
+        raise TypeError("w must be the weights, got a whole Theta: pass *theta for w and b")
+    if isinstance(w, list | tuple) and w and (isinstance(w[0], Mapping) or is_pandas(w[0])):
+        return _stacked_by_name([_named_weights(one) for one in w])
+    if not isinstance(w, (Mapping, list, tuple, np.ndarray, str, float, int)):
         table = open_data(w, "w")
-        if not isinstance(table, Values):
-            w = {name: w[name] for name in table.column_names()}
+        if isinstance(table, MemoryTable):
+            w = {name: table.column(name).readable() for name in table.column_names()}
+        elif not isinstance(table, Values):
+            raise TypeError(f"w must be in memory, got a {type(w).__name__}: read it first")
     if not isinstance(w, Mapping):
         return None, _floats(w, "w")
     if set(map(type, w.values())) <= {float}:
@@ -147,6 +157,14 @@ def _named_weights(w: Any) -> tuple[Names | None, Floats]:
     if shapes:
         return tuple(w), np.stack(np.broadcast_arrays(*weights), axis=1)
     return tuple(w), np.array(weights, dtype=np.float64)
+
+
+def _stacked_by_name(rows: list[tuple[Names | None, Floats]]) -> tuple[Names, Floats]:
+    names = rows[0][0] or ()
+    if any(set(own or ()) != set(names) or row.ndim != 1 for own, row in rows):
+        raise ValueError("the candidates in w must each give one weight to the same names")
+    by_name = [dict(zip(own or (), row, strict=True)) for own, row in rows]
+    return names, np.array([[weights[name] for name in names] for weights in by_name])
 
 
 def _floats(data: Any, label: str) -> Floats:

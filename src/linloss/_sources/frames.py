@@ -48,7 +48,8 @@ class LazyFrame:
             if name not in existing:
                 raise unknown_column(name, existing, "X")
         # By position, as Polars reads some names as patterns.
-        wanted = self._query.select(sys.modules["polars"].nth([existing.index(n) for n in names]))
+        positions = [existing.index(name) for name in names] or [0]  # No column has no length.
+        wanted = self._query.select(sys.modules["polars"].nth(positions))
         n_rows = max(1, _LAZY_VALUES_AT_ONCE >> len(names).bit_length())
         for frame in wanted.collect_batches(chunk_size=n_rows):
             yield from Frame(frame).read(names)

@@ -16,7 +16,7 @@ from linloss._core import Totals
 from linloss._sources.source import Place, Placed, Source, wrong_length
 from linloss._types import Floats
 
-_MERGED_AT_ONCE = 16
+_MERGED_AT_ONCE = 8
 
 Result = TypeVar("Result")
 
@@ -50,20 +50,27 @@ class DaskSource(Source):
             self._row_counts = X.chunks[0]
         else:
             self._row_counts = (math.nan,) * X.npartitions
-        self._parts = [_parts_of(X)]
+        # Optimised apart, frames that come from one shuffle would each get a row order of its own.
+        self._optimize = not any(map(dask.is_dask_collection, others.values()))
+        self._parts = [self._parts_of(X)]
         self._is_frame = not isinstance(X, dask.array.Array)
         self._parts += [self._split_like_X(label, other) for label, other in others.items()]
 
+    def _parts_of(self, collection: Any) -> Sequence[Any]:
+        if isinstance(collection, dask.array.Array):
+            return list(collection.to_delayed().ravel())
+        return list(collection.to_delayed(optimize_graph=self._optimize))
+
     def _split_like_X(self, label: str, other: Any) -> Sequence[Any]:
         n_parts = len(self._row_counts)
-        if not hasattr(other, "ndim"):  # A column's name, or nothing.
+        if not getattr(other, "ndim", 0):  # A column's name, or nothing.
             return [other] * n_parts
         is_array = isinstance(other, dask.array.Array)
         is_series = dask.is_dask_collection(other) and not is_array
         unsized = is_series or math.isnan(other.shape[0])
         if math.isnan(sum(self._row_counts)):
             if unsized and other.npartitions == n_parts:
-                return _parts_of(other)  # Each task checks that its own parts line up.
+                return self._parts_of(other)  # Each task checks that its own parts line up.
             if is_series and self._is_frame:
                 raise ValueError(
                     f"X and {label} must have the same index and partitions, got {n_parts} "
@@ -77,7 +84,7 @@ class DaskSource(Source):
         if len(other) != sum(self._row_counts):
             raise wrong_length(label, len(other), sum(self._row_counts))
         if dask.is_dask_collection(other):
-            return _parts_of(other.rechunk({0: self._row_counts}))
+            return self._parts_of(other.rechunk({0: self._row_counts}))
         rows = getattr(other, "iloc", other)
         bounds = itertools.pairwise(itertools.accumulate(self._row_counts, initial=0))
         return [rows[start:stop] for start, stop in bounds]
@@ -125,8 +132,3 @@ def _run_partition(
 
 def _merge(*totals: Totals) -> Totals:
     return functools.reduce(operator.add, totals)
-
-
-def _parts_of(collection: Any) -> Sequence[Any]:
-    parts = collection.to_delayed()
-    return list(parts.ravel()) if isinstance(parts, np.ndarray) else list(parts)

@@ -90,7 +90,7 @@ cdef int describe(Batch batch, Py_ssize_t n_rows, X, y, sample_weight) except -1
 
 cdef inline void* allocated(void* memory) except NULL:
     if not memory:
-        raise MemoryError
+        raise MemoryError("linloss could not get its working memory: try fewer threads")
     return memory
 
 
