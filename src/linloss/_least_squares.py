@@ -38,7 +38,8 @@ class LeastSquares:
             is_strong = np.linalg.norm(solved[:, :d]) * _NOISE_MARGIN < 1
         if not is_strong:
             rank, order = _choose_basis(scaled[:d, :d], most_rank)
-            scaled = triangular_factor(scaled[:, [*order, d]])
+            R = triangular_factor(R[:, [*order, d]])
+            scaled = R / np.append(noise[order], 1.0)
             solved = _solve(scaled, rank)
         self.rank, self._basis, self._others = rank, order[:rank], order[rank:]
         self._inverse, mixtures = solved[:, :rank], solved[:, rank:d]
@@ -51,8 +52,8 @@ class LeastSquares:
         # in small units it would look large.
         mixtures[np.abs(mixtures) * spreads[:, None] <= _NOISE_MARGIN] = 0
         self._mixtures = mixtures * noise[self._others] / noise[self._basis, None]
-        self.w = self._shared(solved[:, d] / noise[self._basis])
-        leftover = scaled[rank:, rank:d] @ (self.w * noise)[self._others] - scaled[rank:, d]
+        self.w = self._shared(np.linalg.solve(R[:rank, :rank], R[:rank, d]))
+        leftover = R[rank:, rank:d] @ self.w[self._others] - R[rank:, d]
         self.residual = float(lengths(leftover))
 
     def _shared(self, basis_w: Floats) -> Floats:

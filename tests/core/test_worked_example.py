@@ -54,6 +54,7 @@ def test_two_sales_do_not_determine_three_parameters():
 def test_wine(data_folder):
     table = np.loadtxt(data_folder / "winequality-red.csv", delimiter=";", skiprows=1)
     X, y = table[:, [10, 1, 9]], table[:, 11]
-    assert linloss.mean_loss(X, y, [0.3, -1.2, 0.7], 2.7) == pytest.approx(
-        0.4332921969981238, rel=1e-15
-    )
+    w, b = [0.3, -1.2, 0.7], 2.7
+    assert linloss.mean_loss(X, y, w, b) == 0.4332921969981238
+    repeated = np.tile(X, (6254, 1)), np.tile(y, 6254)
+    assert linloss.mean_loss(*repeated, w, b) == 0.4332921969981238

@@ -110,7 +110,11 @@ cdef class Totals:
 
     cdef inline double mean(self, Py_ssize_t candidate, Py_ssize_t index) noexcept:
         cdef Sum numerator = self.sums(candidate)[index], weight = self.slot(0).weight
-        return (numerator.hi + numerator.lo) / (weight.hi + weight.lo)
+        cdef double divisor = weight.hi + weight.lo
+        cdef double quotient = (numerator.hi + numerator.lo) / divisor
+        # With the remainder, which fma gives exactly, the mean is rounded once and not twice.
+        cdef double remainder = fma(-quotient, weight.hi, numerator.hi)
+        return quotient + (remainder + numerator.lo - quotient * weight.lo) / divisor
 
     def means(self, Py_ssize_t index=0):
         """Each candidate's sum number `index`, divided by Σ s."""
