@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import os
 import re
 import zipfile
 
@@ -86,6 +87,19 @@ def test_a_bad_cell_is_named_by_its_row_in_the_sheet(workbook, cell, cause):
     assert cause in str(error.value)
 
 
+def test_a_workbook_with_macros(workbook):
+    path = workbook(data=[["x"], [1.5]])
+    with zipfile.ZipFile(path) as plain, zipfile.ZipFile(path.with_suffix(".xlsm"), "w") as macros:
+        for name in plain.namelist():
+            content = plain.read(name).replace(
+                b"openxmlformats-officedocument.spreadsheetml.sheet.main",
+                b"ms-excel.sheet.macroEnabled.main",
+            )
+            macros.writestr(name, content)
+        macros.writestr("xl/vbaProject.bin", b"")
+    assert linloss.predict(path.with_suffix(".xlsm"), W, 0).tolist() == [3]
+
+
 def test_totals_row_in_a_workbook(workbook):
     path = workbook(s=[["id", "x"], [7, 1], [8, 3], [None, 4]])
     with pytest.raises(ValueError, match=r"row 4 of sheet 's' of book\.xlsx is a totals row"):
@@ -153,6 +167,23 @@ def test_parquet_folder_is_read_in_natural_order(parquet):
     assert linloss.predict(folder, W, 0).tolist() == [2, 4, 7]
     (folder / "part-11.parquet").touch()
     with pytest.raises(ValueError, match=r"set/part-11\.parquet is not Parquet, or is cut short"):
+        linloss.predict(folder, W, 0)
+
+
+def test_no_parquet_file_of_a_folder_is_passed_over(parquet):
+    folder = parquet({"x": [1]}, "set/a.parquet").parent
+    parquet({"x": [2]}, "set/b.parquet.gzip")
+    (folder / "notes.txt").write_text("PAR1,x")
+    assert linloss.predict(folder, W, 0).tolist() == [2, 4]
+    if os.name == "posix":
+        (folder / "linked").symlink_to(parquet({"x": [3]}, "elsewhere/c.parquet").parent)
+        assert linloss.predict(folder, W, 0).tolist() == [2, 4, 6]
+
+
+def test_a_delta_table_is_not_read_as_its_files(parquet):
+    folder = parquet({"x": [1]}, "set/a.parquet").parent
+    (folder / "_delta_log").mkdir()
+    with pytest.raises(ValueError, match="Delta Lake"):
         linloss.predict(folder, W, 0)
 
 

@@ -122,6 +122,9 @@ def test_places_are_file_lines(save):
         ("x;y\n1;2\n3;152,000\n", "line 3 of data.csv, column 'y': '152,000' is ambiguous"),
         ("x\ty\n1\t152.000\n", 'pass decimal=","'),
         ('x,y\n1,"152,000"\n', "is ambiguous"),
+        ("item;x;y\n1.1;1;1.500\n1.2;2;2.500\n", "'1.500' is ambiguous"),
+        ('floors,x,y\n"1,2",1,"152,000"\n', "'152,000' is ambiguous"),
+        ("ARROW1\0\0x,y", "is not Parquet, a"),
         ("a;b;x;y\n1.5;2,5;1;1,250\n", "is ambiguous"),
         ('x,y,n\n1,2,"a\n3,4,b\n', "line 2 of data.csv opens a quote"),
         ('x,y,n\n1,2,a\n3,4,"b\n', "line 3 of data.csv opens a quote"),
@@ -152,6 +155,8 @@ def test_refusals_name_the_line_and_the_cause(save, content, message):
         ("x y\n1 2\n", {"separator": " "}, 2),
         ("x,y\n1,True\n", {}, 1),
         ("x,y\n1,n/a\n", {}, None),
+        ("x,y\n1,<NA>\n", {}, None),
+        ("n,x,y\na\0,1,2\n", {}, 2),
         ("x,Y,y\n1,2,3\n", {}, 3),
     ],
 )
@@ -191,6 +196,15 @@ def test_totals_row_labelled_in_a_wanted_column_or_above_a_note(save):
 )
 def test_rows_that_only_look_like_totals_are_data(save, content):
     assert len(rows(save(content))) == 3
+
+
+@pytest.mark.parametrize("below", ["Average,2,30\n", "Count,2,\nMax,3,40\nSource: us,,\n"])
+@pytest.mark.parametrize("choice", [None, "exclude"])
+def test_totals_above_other_figures_are_not_data(save, below, choice):
+    content = f"n,x,y\na,1,20\nb,3,40\nTotal,4,60\n{below}"
+    with pytest.raises(ValueError, match=r"line 4 of data\.csv is a totals row with more figures"):
+        rows(save(content, totals_row=choice))
+    assert rows(save(content, totals_row="keep"))[2] == (4, 60)
 
 
 def test_excluding_totals_spares_an_ordinary_last_row(save):

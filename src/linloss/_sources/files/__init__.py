@@ -3,16 +3,14 @@
 import os
 import stat
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from linloss._extras import require
+from linloss._sources.files.base import PARQUET_START, FileTable
 from linloss._sources.files.options import Scan, scan
-
-if TYPE_CHECKING:
-    from linloss._sources.files.base import FileTable
 
 __all__ = ["Scan", "open_file", "scan"]
 
@@ -20,7 +18,7 @@ _TEXT_OPTIONS = ("separator", "encoding")
 _ALL_OPTIONS = (*_TEXT_OPTIONS, "sheet", "decimal", "totals_row")
 
 
-def open_file(source: str | os.PathLike[str] | Scan) -> "FileTable | NDArray[Any]":
+def open_file(source: str | os.PathLike[str] | Scan) -> FileTable | NDArray[Any]:
     """Open a file as a table, or a `.npy` as a memory-mapped array."""
     options = source if isinstance(source, Scan) else scan(source)
     path = options.path.expanduser()
@@ -62,8 +60,7 @@ def file_kind(path: Path) -> str:
         raise ValueError(f"{path.name} is empty")
     if start.startswith(b"\x93NUMPY"):
         return "npy"
-    # A text file may well start with a column named PAR1.
-    if start.startswith(b"PAR1\x15") or path.suffix.lower() == ".parquet":
+    if start.startswith(PARQUET_START) or path.suffix.lower() == ".parquet":
         return "parquet"
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return "workbook"

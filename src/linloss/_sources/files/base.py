@@ -9,6 +9,9 @@ from linloss._sources.table import Piece, Table
 ArrowArray: TypeAlias = Any
 ArrowTable: TypeAlias = Any
 
+# With the byte after the magic number, since a text file may start with a column named PAR1.
+PARQUET_START = b"PAR1\x15"
+
 
 class Dialect(NamedTuple):
     """How a text file writes its rows."""

@@ -11,11 +11,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from linloss._sources.files import header, records
+from linloss._sources.files import decimal_mark, header, records
 from linloss._sources.files.base import Dialect
+from linloss._sources.files.block import Layout
 from linloss._sources.files.delimited_block import BlockFormat, DelimitedBlock
 from linloss._sources.files.options import Scan
-from linloss._sources.files.spreadsheet import Layout, SpreadsheetTable, marks_of_number_columns
+from linloss._sources.files.spreadsheet import SpreadsheetTable
 from linloss._sources.files.text import TextFile
 
 # In this order for a file of one column, where a comma is a decimal mark.
@@ -79,9 +80,10 @@ class DelimitedTable(SpreadsheetTable[_Layout]):
             for index, data in enumerate(cuts):
                 yield DelimitedBlock(data, form, partial(self._first_line, layout, index))
 
-    def excludes_decimal_comma(self, layout: _Layout) -> bool:
-        """Tell whether commas separate the cells."""
-        return layout.separator == ","
+    def usual_decimal(self, layout: _Layout) -> str | None:
+        """Give a point for commas between cells, and a comma for semicolons."""
+        # A file of one column shows no separator.
+        return {",": ".", ";": ","}.get(layout.separator) if len(layout.header) > 1 else None
 
     def dialect(self, names: Sequence[Any]) -> Dialect:
         """Give the file's conventions, taking the usual decimal mark if it shows none."""
@@ -90,8 +92,8 @@ class DelimitedTable(SpreadsheetTable[_Layout]):
         if decimal is None:
             with closing(self.blocks(layout)) as blocks:
                 others = [text for block in islice(blocks, 1) for text in block.text(layout.others)]
-            usual = "," if layout.separator == ";" and len(layout.header) > 1 else "."
-            decimal = max(marks_of_number_columns(others), default=usual)
+            usual = self.usual_decimal(layout) or "."
+            decimal = max(decimal_mark.of_number_columns(others), default=usual)
         plain = self._file.saved_encoding == "utf-8" and self._file.head[:3] != "\ufeff".encode()
         # A file of one column has no separator to keep.
         separator = "," if len(layout.header) == 1 and decimal == "." else layout.separator

@@ -13,7 +13,7 @@ from pyarrow import csv
 
 from linloss._sources.files import numbers, records
 from linloss._sources.files.base import ArrowArray, ArrowTable
-from linloss._sources.files.spreadsheet import Block
+from linloss._sources.files.block import Block
 from linloss._sources.files.text import TextFile
 
 # Stands for the decimal mark while it is unknown, so that any number with a mark is turned down.
@@ -80,7 +80,7 @@ class DelimitedBlock(Block):
         except UnicodeDecodeError as error:
             raise self._form.file.wrong_encoding(self.line_at(error.start)) from error
         columns = self._cells(range(self._form.width))[0]
-        filled = _any_text([pc.utf8_trim_whitespace(column) for column in columns])
+        filled = _any_text(columns)
         return columns if filled.all() else [column.filter(filled) for column in columns]
 
     def place(self, row: int) -> str:
@@ -98,8 +98,7 @@ class DelimitedBlock(Block):
         return self.line_at(records.row_offset(self._data, self._form.separator, row))
 
     def _filled(self) -> NDArray[np.bool_]:
-        columns = self._cells(range(self._form.width))[0]
-        return _any_text([pc.utf8_trim_whitespace(column) for column in columns])
+        return _any_text(self._cells(range(self._form.width))[0])
 
     def _cells(self, positions: Sequence[int]) -> tuple[list[ArrowArray], list[int]]:
         """Give these columns as text, and the rows left out as blank and of another width."""
@@ -149,6 +148,7 @@ class DelimitedBlock(Block):
             ),
             csv.ParseOptions(
                 delimiter=self._form.separator,
+                # This only governs where pyarrow cuts blocks, and it is given a single one.
                 newlines_in_values=False,
                 # Keeping them keeps pyarrow's rows in step with the file's.
                 ignore_empty_lines=False,
@@ -185,5 +185,10 @@ def _one_array(column: ArrowArray) -> ArrowArray:
 
 
 def _any_text(columns: Sequence[ArrowArray]) -> NDArray[np.bool_]:
-    lengths = sum(np.from_dlpack(pc.binary_length(column)) for column in columns)
-    return np.asarray(lengths) > 0
+    """Tell which rows hold more than spaces. The first column usually settles it."""
+    filled = np.zeros(len(columns[0]), bool)
+    for column in columns:
+        filled |= np.from_dlpack(pc.binary_length(pc.utf8_trim_whitespace(column))) > 0
+        if filled.all():
+            break
+    return filled

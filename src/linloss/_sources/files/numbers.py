@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from linloss._sources.files.base import ArrowArray
 
-MISSING = ("", "NA", "N/A", "n/a", "#N/A", "#NV", "NaN", "nan", "NULL", "null", "None")
+MISSING = ("", "NA", "N/A", "n/a", "#N/A", "#NV", "NaN", "nan", "NULL", "null", "None", "<NA>")
 
 _WORDS: dict[str, float | None] = {
     **dict.fromkeys((word.lower() for word in MISSING), None),

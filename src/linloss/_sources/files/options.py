@@ -59,25 +59,16 @@ def scan(
 
     A plain path is enough for most files. An option settles what a file leaves open.
 
-    Parameters
-    ----------
-    path
-        A CSV or TSV file (gzipped or not), a workbook, a Parquet file or folder, or a `.npy`.
-    sheet
-        The name of the workbook's sheet. By default, the one that has the wanted columns.
-    separator
-        The character between the cells of a text file.
-    decimal
-        The decimal mark of numbers written as text, `"."` or `","`.
-    encoding
-        The encoding of a text file that is not UTF-8, UTF-16 or Windows-1252.
-    totals_row
-        Whether to `"exclude"` or `"keep"` a last row of totals. By default it is an error.
+    Args:
+        path: A CSV or TSV file (gzipped or not), a workbook, a Parquet file or folder, or a `.npy`.
+        sheet: The name of the workbook's sheet; by default, the one that has the wanted columns.
+        separator: The character between the cells of a text file.
+        decimal: The decimal mark of numbers written as text, "." or ",".
+        encoding: The encoding of a text file that is not UTF-8, UTF-16 or Windows-1252.
+        totals_row: Whether to "exclude" or "keep" a last row of totals; by default, it is an error.
 
-    Examples
-    --------
-    >>> import linloss
-    >>> linloss.scan("ventes.csv", decimal=",", totals_row="exclude").decimal
-    ','
+    Examples:
+        >>> scan("ventes.csv", decimal=",", totals_row="exclude").decimal
+        ','
     """
     return Scan(Path(path), sheet, separator, decimal, encoding, totals_row)

@@ -1,6 +1,5 @@
 """Parquet files, and folders of them."""
 
-import re
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -10,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from linloss._config import thread_count
+from linloss._sources.files import parquet_folder
 from linloss._sources.files.base import ArrowTable
 from linloss._sources.files.header import match_columns
 from linloss._sources.files.prefetch import map_ahead
@@ -42,7 +42,7 @@ class ParquetTable:
     def __init__(self, path: Path) -> None:
         self.progress = 0.0
         self._root = path
-        self._paths = _parts(path) if path.is_dir() else [path]
+        self._paths = parquet_folder.parts(path) if path.is_dir() else [path]
 
     def column_names(self) -> list[str]:
         """List the first file's columns, except an index that pandas stored."""
@@ -72,7 +72,12 @@ class ParquetTable:
             for run, tables in loaded:
                 where = self._name(run.path)
                 first = run.first_row
+                keys = parquet_folder.keys(run.path, self._root) if whole else {}
                 for table in tables:
+                    for name, value in keys.items():
+                        if name not in table.column_names:
+                            cell = pa.scalar(value, pa.string())
+                            table = table.append_column(name, pa.repeat(cell, table.num_rows))
                     start = 0
                     for piece in Frame(table.select(run.wanted), where=where).read(run.wanted):
 
@@ -141,17 +146,3 @@ class ParquetTable:
             raise ValueError(
                 f"{self._name(path)} is not Parquet, or is cut short or damaged: {error}"
             ) from error
-
-
-def _parts(folder: Path) -> list[Path]:
-    """List a folder's data files, part-2 before part-10. The others start with _ or a dot."""
-    paths = [
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in (".parquet", ".parq", ".pq", "")
-        and not path.is_dir()
-        and not any(part.startswith(("_", ".")) for part in path.relative_to(folder).parts)
-    ]
-    if not paths:
-        raise ValueError(f"{folder} is a folder without Parquet files: name the file to read")
-    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.as_posix()))

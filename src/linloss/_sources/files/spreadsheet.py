@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -11,50 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linloss._sources.files import numbers, totals
+from linloss._sources.files import decimal_mark, numbers, totals
 from linloss._sources.files.base import ArrowArray, ArrowTable
+from linloss._sources.files.block import Block, Layout
 from linloss._sources.files.options import Scan
 from linloss._sources.files.prefetch import map_ahead
 from linloss._sources.table import Piece
 
 _MOST_THREADS = 6
-
-
-class Block(ABC):
-    """Consecutive rows below the header. Rows with nothing in them are left out."""
-
-    @abstractmethod
-    def text(self, positions: Sequence[int]) -> list[ArrowArray]:
-        """Give these columns as trimmed text, null where a cell is stored as a number."""
-
-    @abstractmethod
-    def plain_numbers(self, positions: Sequence[int], decimal: str | None) -> list[Any] | None:
-        """Give these columns as numbers if that is quick. With no mark, only whole numbers are."""
-
-    @abstractmethod
-    def all_columns(self) -> list[ArrowArray]:
-        """Give every column as the file has it."""
-
-    @abstractmethod
-    def place(self, row: int) -> str:
-        """Name a row as its owner sees it."""
-
-    def with_stored_numbers(self, position: int, parsed: ArrowArray) -> ArrowArray:
-        """Complete the numbers parsed from a column's text with those that were not text."""
-        return parsed
-
-
-@dataclass(frozen=True)
-class Layout:
-    """A header and the place of the wanted columns in it."""
-
-    header: Sequence[str]
-    positions: list[int]
-
-    @property
-    def others(self) -> list[int]:
-        """The positions of the other columns."""
-        return sorted(set(range(len(self.header))).difference(self.positions))
 
 
 FoundLayout = TypeVar("FoundLayout", bound=Layout)
@@ -83,9 +46,9 @@ class SpreadsheetTable(ABC, Generic[FoundLayout]):
     def blocks(self, layout: FoundLayout) -> Generator[Block, None, None]:
         """Yield the rows below that header."""
 
-    def excludes_decimal_comma(self, layout: FoundLayout) -> bool:
-        """Tell whether the form of the file is a reason to read 1.234 as a little over 1."""
-        return False
+    def usual_decimal(self, layout: FoundLayout) -> str | None:
+        """Give the decimal mark that files of this form usually have."""
+        return None
 
     def read(self, names: Sequence[Any]) -> Generator[Piece, None, None]:
         """Yield every row of these columns as numbers."""
@@ -116,7 +79,11 @@ class SpreadsheetTable(ABC, Generic[FoundLayout]):
                 sums = [a + b for a, b in zip(sums, parsed.sums, strict=True)]
                 n_rows += len(parsed.columns[0])
         if last is not None:
-            excluded = self._excluded_totals_row(last, layout, sums, n_rows)
+            excluded = totals.row_to_exclude(
+                totals.Ending(last.block, last.columns, sums, n_rows),
+                layout,
+                self.options.totals_row,
+            )
             yield _piece(last, layout, excluded), last.block, excluded
 
     def _parse_blocks(self, layout: FoundLayout) -> Generator[_Parsed, None, None]:
@@ -138,67 +105,8 @@ class SpreadsheetTable(ABC, Generic[FoundLayout]):
 
     def settle_decimal(self, layout: FoundLayout) -> str | None:
         """Read until a cell shows the decimal mark. None means that no wanted number has one."""
-        doubt = None
         with closing(self.blocks(layout)) as blocks:
-            for block in blocks:
-                columns = block.text(layout.positions)
-                shown = [
-                    (row, mark)
-                    for text in columns
-                    for mark, row in numbers.decimal_evidence(text).items()
-                ]
-                if shown:
-                    return min(shown)[1]
-                for position, text in zip(layout.positions, columns, strict=True):
-                    if (row := numbers.first_ambiguous(text)) is not None:
-                        cell = text[row].as_py()
-                        marks = marks_of_number_columns(block.text(layout.others))
-                        if "." in cell and self.excludes_decimal_comma(layout):
-                            marks.add(".")
-                        if len(marks) == 1:
-                            return marks.pop()
-                        doubt = doubt or _ambiguous(cell, _cell(block, row, layout, position))
-                        break
-        if doubt:
-            raise doubt
-        return None
-
-    def _excluded_totals_row(
-        self, last: _Parsed, layout: FoundLayout, sums: list[float], n_rows: int
-    ) -> int | None:
-        """Give the totals row to leave out of the last block, or refuse one not provided for."""
-        choice = self.options.totals_row
-        row = _last_row_with_numbers(last.columns)
-        if choice == "keep" or row is None:
-            return None
-        values = [column[row].as_py() for column in last.columns]
-        n_sums = totals.count_sums(values, sums)
-        if not n_sums and choice is None:
-            return None
-
-        text = last.block.text(range(len(layout.header)))
-        cells = [column[row].as_py() for column in text]
-        says_total = totals.says_total(cells)
-        adds_up = n_rows > 2 and 2 * n_sums >= len(values) - values.count(None)
-        if choice == "exclude":
-            return row if says_total or adds_up else None
-        above = [text[i][row - 1].as_py() for i in layout.others] if row else None
-        if says_total or (adds_up and totals.lacks_label([cells[i] for i in layout.others], above)):
-            raise ValueError(
-                f"{last.block.place(row)} is a totals row, the sum of the rows above it: pass "
-                'totals_row="exclude" to linloss.scan to leave it out, or totals_row="keep"'
-            )
-        return None
-
-
-def marks_of_number_columns(columns: Sequence[ArrowArray]) -> set[str]:
-    """Give the decimal marks shown by the columns that hold nothing but numbers."""
-    return {
-        mark
-        for text in columns
-        for mark in numbers.decimal_evidence(text)
-        if numbers.parse_numbers(text, mark)[1] is None
-    }
+            return decimal_mark.settle(blocks, layout, self.usual_decimal(layout))
 
 
 def _parse(block: Block, positions: list[int], decimal: str | None) -> _Parsed | None:
@@ -230,14 +138,6 @@ def _sum(column: ArrowArray) -> float:
     return float(total)
 
 
-def _last_row_with_numbers(columns: Sequence[ArrowArray]) -> int | None:
-    """Look past the notes that may follow a totals row."""
-    if any(column[-1].is_valid for column in columns):
-        return len(columns[0]) - 1
-    filled = [pc.indices_nonzero(column.is_valid()) for column in columns]
-    return max((int(rows[-1].as_py()) for rows in filled if len(rows)), default=None)
-
-
 def _without_row(columns: list[ArrowArray], row: int | None) -> list[ArrowArray]:
     if row is None:
         return columns
@@ -257,7 +157,7 @@ def _piece(parsed: _Parsed, layout: Layout, excluded: int | None) -> Piece:
         row, position = min(faults)
         raise _not_a_number(
             block.text([position])[0][row : row + 1],
-            _cell(block, row, layout, position),
+            layout.name_cell(block, row, position),
         )
 
     def place(row: int) -> str:
@@ -265,10 +165,6 @@ def _piece(parsed: _Parsed, layout: Layout, excluded: int | None) -> Piece:
 
     columns = _without_row(parsed.columns, excluded)
     return Piece([pa.chunked_array([column]) for column in columns], len(columns[0]), place)
-
-
-def _cell(block: Block, row: int, layout: Layout, position: int) -> str:
-    return f"{block.place(row)}, column {layout.header[position].strip()!r}"
 
 
 def _not_a_number(cell: ArrowArray, where: str) -> ValueError:
@@ -280,11 +176,4 @@ def _not_a_number(cell: ArrowArray, where: str) -> ValueError:
         )
     return ValueError(
         f"{where}: {shown} is not a number: write it without a unit or a word, or empty the cell"
-    )
-
-
-def _ambiguous(cell: str, where: str) -> ValueError:
-    return ValueError(
-        f"{where}: {cell!r} is ambiguous, as the mark may set off decimals or thousands: pass "
-        'decimal="," or decimal="." to linloss.scan'
     )

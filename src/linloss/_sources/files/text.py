@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import math
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -63,8 +64,8 @@ class TextFile:
     def wrong_encoding(self, where: str) -> ValueError:
         """Build the error for bytes that cannot be decoded."""
         return ValueError(
-            f"{where} is not valid {self.saved_encoding} text: pass the file's encoding, such as "
-            'encoding="cp1252", to linloss.scan'
+            f"{where} is not valid {self.saved_encoding} text: pass the file's encoding to "
+            'linloss.scan, as in encoding="cp1252"'
         )
 
     @contextmanager
@@ -98,9 +99,11 @@ class TextFile:
         matches = charset_normalizer.from_bytes(
             sample, cp_isolation=_DETECTED, threshold=math.inf, preemptive_behaviour=False
         )
-        if not matches:
+        encoding = min((match.encoding for match in matches), key=_DETECTED.index, default=None)
+        # Almost any bytes decode as Windows-1252, but no header holds a NUL.
+        if encoding is None or (encoding != "utf_16" and re.match(rb"[^\r\n]*\0", sample)):
             raise ValueError(
                 f"{self.path.name} is not Parquet, a workbook, or text in UTF-8, UTF-16 or "
                 "Windows-1252: if it is other text, pass encoding= to linloss.scan"
             )
-        return min((match.encoding for match in matches), key=_DETECTED.index)
+        return encoding

@@ -13,8 +13,9 @@ import python_calamine as calamine
 
 from linloss._sources.files import header
 from linloss._sources.files.base import ArrowArray
+from linloss._sources.files.block import Block, Layout
 from linloss._sources.files.options import Scan
-from linloss._sources.files.spreadsheet import Block, Layout, SpreadsheetTable
+from linloss._sources.files.spreadsheet import SpreadsheetTable
 from linloss._sources.table import list_names
 
 # calamine holds a whole sheet in memory.
