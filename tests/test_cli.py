@@ -119,7 +119,8 @@ def test_fit_options(run, folder):
         (f"{SCORE} --save-model absent/m.json", 1, "No such folder"),
         (f"{SCORE} --save-model a.png --plot a.png", 1, "two outputs"),
         (f"{SCORE} --plot a.doc", 1, ".png, .svg, .pdf"),
-        ("fit two.csv --target price", 1, "--features"),
+        ("fit two.csv --target price", 1, "as in --features; the columns"),
+        (f"{SCORE} --encoding utf-16", 1, "encoding, as in --encoding cp1252\n"),
         ("score ventes.csv --target prix -w surface=3 -b 0", 1, "--totals-row exclude to leave"),
         ("predict new.csv --model guess.json -o ./new.csv", 1, "would alter an input"),
         ("predict new.csv --model guess.json -o a.xlsx", 1, ".csv, .tsv"),
@@ -141,6 +142,7 @@ def test_errors_are_short_and_change_nothing(run, folder, line, status, message)
         ("z;x\n0.5;1\n", "z;x;y_hat\n0.5;1;2.5\n"),
         ("=id,x\n=1+1,-1\n@a,+1\n", "'=id,x,y_hat\n'=1+1,-1,-1.5\n'@a,+1,2.5\n"),
         ("id,x\na,\nb,1\nc,NA\n", "id,x,y_hat\na,,\nb,1,2.5\nc,NA,\n"),
+        ("id,x\n-1+A1,1\n-,-1e0\n", "id,x,y_hat\n'-1+A1,1,2.5\n'-,-1e0,-1.5\n"),
         ("id,x\na,\n", "id,x,y_hat\na,,\n"),
         ("id,x\na,1\nb,3\nTotal,4\n", "id,x,y_hat\na,1,2.5\nb,3,6.5\n"),
     ],
@@ -169,6 +171,31 @@ def test_predict_between_formats(run, folder):
     ]
     np.save("a.npy", np.array([(1, 2.5)], [("id", ">i4"), ("x", ">f8")]))
     assert run("predict a.npy -w x=2 -b 0") == "id,x,y_hat\n1,2.5,5\n"
+
+
+@pytest.mark.parametrize("w", [[3, 10], {}])
+def test_a_model_without_names_is_told_how_to_get_them(run, folder, w):
+    linloss.Theta(w, 20).save("bare.json")
+    assert "dict(zip(names, w))" in run("predict new.csv --model bare.json", 1)
+
+
+def test_predict_keeps_partition_columns_and_the_unit_of_a_duration(run, folder):
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    table = pa.table({"x": [1, 2], "wait": pa.array([5, None], "duration[ms]")})
+    for part, name in enumerate(["Le%20Mans", "__HIVE_DEFAULT_PARTITION__"]):
+        (folder / f"set/city={name}").mkdir(parents=True)
+        pq.write_table(table.slice(part, 1), f"set/city={name}/0.parquet")
+    assert run("predict set -w x=2 -b 0") == "x,wait,city,y_hat\n1,5 ms,Le Mans,2\n2,,,4\n"
+
+
+def test_predict_gives_parquet_distinct_names(run, folder):
+    import pyarrow.parquet as pq
+
+    (folder / "in.csv").write_text("x,n,n,n_2\n1,a,b,c\n")
+    run("predict in.csv -w x=2 -b 0 -o out.parquet")
+    assert pq.read_table("out.parquet").column_names == ["x", "n", "n_3", "n_2", "y_hat"]
 
 
 def test_predict_from_a_workbook(run, folder):

@@ -123,8 +123,11 @@ def _theta(arguments: Namespace) -> linloss.Theta:
 
 def _load(path: Path) -> linloss.Theta:
     theta = linloss.Theta.load(path)
-    if not isinstance(theta.w, dict):
-        raise ValueError(f'{path} does not name its columns: write w like {{"surface": 3}}')
+    if not isinstance(theta.w, dict) or not theta.w:
+        raise ValueError(
+            f'{path} does not name its columns: edit it to read like "w": {{"surface": 3}}, or '
+            "save it again from Python with linloss.Theta(dict(zip(names, w)), b).save(path)"
+        )
     return theta
 
 

@@ -13,7 +13,11 @@ from linloss._sources.files.base import ArrowArray, ArrowTable, Dialect
 from linloss._sources.files.prefetch import map_ahead
 
 _CELLS_AT_ONCE = 2**18
+# Each column of a slice has a fixed cost.
+_FEWEST_ROWS_AT_ONCE = 2**10
 _FORMULA_STARTS = "=+-@\t\r"
+# Plain negative numbers do not match, which spares most cells a closer look.
+_RISKY = r"^(?:[\t\r]|\s*[=+@]|\s+-|-(?:$|[\d.,]*[^\d.,]))"
 
 
 def write_csv(tables: Iterable[ArrowTable], file: BinaryIO, dialect: Dialect) -> None:
@@ -32,7 +36,7 @@ def write_csv(tables: Iterable[ArrowTable], file: BinaryIO, dialect: Dialect) ->
 
 def _slices(tables: Iterable[ArrowTable]) -> Iterator[ArrowTable]:
     for table in tables:
-        step = max(_CELLS_AT_ONCE // table.num_columns, 1)
+        step = max(_CELLS_AT_ONCE // table.num_columns, _FEWEST_ROWS_AT_ONCE)
         for start in range(0, table.num_rows, step):
             yield table.slice(start, step)
 
@@ -52,6 +56,8 @@ def _lines(table: ArrowTable, dialect: Dialect) -> memoryview:
 
 
 def _as_text(column: ArrowArray, name: str, decimal: str) -> ArrowArray:
+    if pa.types.is_duration(column.type):  # pyarrow would write a count with no unit.
+        return pc.binary_join_element_wise(column.cast(pa.string()), column.type.unit, " ")
     try:
         text = column.cast(pa.string())
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
@@ -66,7 +72,7 @@ def _defuse(text: ArrowArray) -> ArrowArray:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     if not numbers.holds(text, _FORMULA_STARTS):
         return text
-    risky = pc.match_substring_regex(text, r"^(?:[\t\r]|\s*[-=+@])")
+    risky = pc.match_substring_regex(text, _RISKY)
     trimmed = pc.utf8_trim_whitespace(text.filter(risky))
     harmless = pc.or_(numbers.is_number(trimmed, "."), numbers.is_number(trimmed, ","))
     if not harmless.false_count:

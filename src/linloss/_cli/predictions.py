@@ -1,7 +1,7 @@
 """The rows of the input, each with its estimate."""
 
 import sys
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Container, Generator, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, count
 from pathlib import Path
@@ -81,22 +81,26 @@ def _with_predictions(
             skipped = np.isnan(y_hat)
             n_rows += piece.n_rows
             n_skipped += int(skipped.sum())
-            yield rows.append_column(_free_name(header), pa.array(y_hat, mask=skipped))
+            yield rows.append_column(_free_name("y_hat", header), pa.array(y_hat, mask=skipped))
     if not n_rows:
         raise ValueError("the data has no rows")
     if n_skipped:
         show(f"linloss: no estimate for {n_skipped} of {n_rows} rows (missing values)", sys.stderr)
 
 
-def _free_name(taken: list[str]) -> str:
-    candidates = chain(["y_hat"], (f"y_hat_{n}" for n in count(2)))
-    return next(name for name in candidates if name not in taken)
+def _free_name(name: str, taken: Container[str]) -> str:
+    candidates = chain([name], (f"{name}_{n}" for n in count(2)))
+    return next(each for each in candidates if each not in taken)
 
 
 def _write_parquet(tables: Iterator[ArrowTable], file: BinaryIO) -> None:
     first = next(tables)
+    # A spreadsheet may repeat a name or leave several blank, which Parquet readers refuse.
+    names: list[str] = []
+    for name in first.column_names:
+        names.append(_free_name(name, {*names, *first.column_names}) if name in names else name)
     # The input's metadata describes a table without the new column.
-    schema = first.schema.remove_metadata()
+    schema = first.rename_columns(names).schema.remove_metadata()
     with pq.ParquetWriter(file, schema) as writer:
-        for table in chain([first], tables):
+        for table in (each.rename_columns(names) for each in chain([first], tables)):
             writer.write_table(table if table.schema == schema else table.cast(schema))

@@ -15,7 +15,7 @@ _FAILED, _INTERRUPTED, _PIPE_CLOSED, _TERMINATED = 1, 130, 141, 143
 _KEYWORD = re.compile(
     r"""(?<!\w)'[^']*'| to linloss\.scan"""
     r"""|\b(missing|features|sample_weight|sheet|separator|decimal|encoding|totals_row)"""
-    r"""(?:=(?:"([^"]*)")?|(?<=sample_weight))"""
+    r"""(?:=(?:"([^"]*)"|\[names\])?|(?<=sample_weight))"""
 )
 
 
