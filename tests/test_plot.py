@@ -100,6 +100,12 @@ def test_contours_of_parameters_that_do_not_act():
     assert "θ (ℒ ≈ 4.66667)" in texts(plot.loss_contours(summary, ([1, 1], 0), (0, 1)))
 
 
+@pytest.mark.parametrize(("x_scale", "y_scale"), [(1e150, 1), (1e150, 1e150), (1e-150, 1e-150)])
+def test_contours_at_the_ends_of_the_float_range(x_scale, y_scale):
+    summary = linloss.summarize(np.array([1, 2, 4]) * x_scale, np.array([1, 2, 3]) * y_scale)
+    assert len(texts(plot.loss_contours(summary, ([1], 0)))) == 2
+
+
 def test_names_are_matched_to_the_summary_and_stay_text():
     name = r"$\prix_$"
     columns = {name: [50, 30], "b": [2, 1], "price": Y}
