@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from linloss import _passes, reference
 from linloss._config import language
-from linloss._inputs import Candidates, check_data, check_theta
+from linloss._inputs import check_data, check_one_theta
 from linloss._results import Example, Explanation
 from linloss._types import DataLike, Missing, Names, ParameterLike
 
@@ -72,15 +72,6 @@ def explain(
         examples=tuple(examples),
         lang=lang,
     )
-
-
-def check_one_theta(w: ParameterLike, b: ParameterLike) -> Candidates:
-    theta = check_theta(w, b)
-    if theta.many:
-        raise ValueError(
-            f"w and b must be one θ, got {len(theta.b)} candidates; pass one, or use compare"
-        )
-    return theta
 
 
 def _labels(

@@ -10,10 +10,17 @@ import numpy as np
 from linloss._core import Totals
 from linloss._evaluate import loss_and_gradient, mean_loss, predict
 from linloss._fit import fit_totals
-from linloss._inputs import Candidates, check_features, check_theta, overflow
+from linloss._inputs import (
+    Candidates,
+    check_features,
+    check_one_theta,
+    check_theta,
+    for_summary,
+    overflow,
+)
 from linloss._moments import Moments, read_moments
 from linloss._results import Fit, SummaryDisplay
-from linloss._sources.table import list_names, unknown_column
+from linloss._sources.table import list_names
 from linloss._theta import Theta
 from linloss._types import DataLike, Floats, Missing, Names, ParameterLike, PerCandidate
 
@@ -56,13 +63,14 @@ class Summary(SummaryDisplay):
 
     def mean_loss(self, w: ParameterLike, b: ParameterLike) -> PerCandidate:
         """𝓛 for one θ or for K candidates, without the data."""
-        candidates, R = self._check_theta(w, b), self._moments.R
+        candidates, R = self._aligned(check_theta(w, b)), self._moments.R
         scatter = mean_loss(R[:, :-1], R[:, -1], candidates.w, 0)
         return candidates.unpack(self._with_mean_errors(scatter, self._mean_errors(candidates)))
 
     def loss_and_gradient(self, w: ParameterLike, b: ParameterLike) -> tuple[PerCandidate, Floats]:
         """𝓛 and its gradient, in w's order with b last, without the data."""
-        candidates, R = self._check_theta(w, b), self._moments.R
+        given = check_theta(w, b)
+        candidates, R = self._aligned(given), self._moments.R
         scatter, gradients = loss_and_gradient(R[:, :-1], R[:, -1], candidates.w, 0)
         mean_errors = self._mean_errors(candidates)
         mean_losses = self._with_mean_errors(scatter, mean_errors)
@@ -70,8 +78,8 @@ class Summary(SummaryDisplay):
         x_means = (self._moments.means + self._moments.means_lo)[:-1]
         with np.errstate(over="ignore", invalid="ignore"):
             gradients = len(R) * gradients + 2 * np.outer(mean_errors, [*x_means, 1])
-        if (names := check_theta(w, b).names) is not None and self.features is not None:
-            gradients = gradients[:, [*map(self.features.index, names), -1]]
+        if given.names is not None and self.features is not None:
+            gradients = gradients[:, [*map(self.features.index, given.names), -1]]
         return candidates.unpack(mean_losses), candidates.unpack(_finite(gradients))
 
     def fit(self, *, intercept: bool = True) -> Fit:
@@ -80,11 +88,10 @@ class Summary(SummaryDisplay):
 
     def slice_minimum(self, w: ParameterLike, b: float, parameters: Sequence[int]) -> Theta:
         """The nearest θ with the least 𝓛 when only these positions vary. Position d is b."""
-        candidates = self._check_theta(w, b)
-        if candidates.many or not set(parameters) <= set(range(self.n_features + 1)):
+        candidates = self._aligned(check_one_theta(w, b))
+        if not set(parameters) <= set(range(self.n_features + 1)):
             raise ValueError(
-                f"slice_minimum takes one θ and positions from 0 to {self.n_features}, "
-                f"got {len(candidates.b)} and {parameters!r}"
+                f"parameters must be positions from 0 to {self.n_features}, got {parameters!r}"
             )
         weights, b = candidates.w[0].copy(), float(candidates.b[0])
         free = [i for i in range(self.n_features) if i in parameters]
@@ -123,24 +130,8 @@ class Summary(SummaryDisplay):
     def _list_features(self) -> str:
         return f"({list_names(self.features)})" if self.features else f"{self.n_features} unnamed"
 
-    def _check_theta(self, w: Any, b: Any) -> Candidates:
-        candidates = check_theta(w, b)
-        if candidates.names is None:
-            if (n_weights := candidates.w.shape[1]) != self.n_features:
-                raise ValueError(
-                    f"w must have one weight per feature of the summary ({self.n_features}), "
-                    f"got {n_weights}"
-                )
-            return candidates
-        if self.features is None:
-            raise ValueError(
-                f"w names its features ({list_names(candidates.names)}) but the summary does not: "
-                "pass features= to summarize, or the weights as a list"
-            )
-        for name in candidates.names:
-            if name not in self.features:
-                raise unknown_column(name, self.features, "the summary")
-        return candidates.on_features(self.features)
+    def _aligned(self, candidates: Candidates) -> Candidates:
+        return for_summary(candidates, self.features, self.n_features)
 
     def _mean_errors(self, candidates: Candidates) -> Floats:
         """b − ȳ + w·x̄, in the order in which large offsets cancel first."""

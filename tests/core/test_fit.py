@@ -38,6 +38,11 @@ def test_a_large_offset(kernel):
     assert (best.w.tolist(), best.b, best.rank, best.mean_loss) == ([2], -7999999999, 2, 0)
 
 
+def test_the_target_is_not_a_feature():
+    with pytest.raises(ValueError, match="must not include the target 'y'"):
+        linloss.fit({"x": [1, 2], "y": [3, 5]}, "y", features=["x", "y"])
+
+
 def test_equal_columns_share_their_weight():
     best = linloss.fit([[1, 1], [2, 2], [3, 3]], [2, 4, 6])
     assert best.w == pytest.approx([1, 1], rel=1e-15)

@@ -68,6 +68,8 @@ def check_features(
             raise TypeError(f"features must be a list of column names, got {features!r:.60}")
         if len(set(names)) < len(names):
             raise ValueError(f"features must name each column once, got {list_names(names)}")
+        if _is_name(y) and y in names:
+            raise ValueError(f"features must not include the target {y!r}, which would fit itself")
     return _open(X, y, sample_weight, _Wanted(names, None, "features="), missing)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from linloss._inputs.kinds import check_indexes, is_pandas, open_data, open_values
 from linloss._sources.memory import MemoryTable
-from linloss._sources.table import list_names
+from linloss._sources.table import list_names, unknown_column
 from linloss._sources.values import Values
 from linloss._theta import Theta
 from linloss._types import Floats, Names, ParameterLike, PerCandidate
@@ -68,6 +68,34 @@ def check_theta(w: ParameterLike, b: ParameterLike) -> Candidates:
     return Candidates(
         np.ascontiguousarray(weights), intercepts, None if numbered else names, many, numbered
     )
+
+
+def check_one_theta(w: ParameterLike, b: ParameterLike) -> Candidates:
+    theta = check_theta(w, b)
+    if theta.many:
+        raise ValueError(
+            f"w and b must be one θ, got {len(theta.b)} candidates; pass one, or use compare"
+        )
+    return theta
+
+
+def for_summary(candidates: Candidates, features: Names | None, n_features: int) -> Candidates:
+    """Put the weights in the order of a summary's features, with 0 for any that is not named."""
+    if candidates.names is None:
+        if (n_weights := candidates.w.shape[1]) != n_features:
+            raise ValueError(
+                f"w must have one weight per feature of the summary ({n_features}), got {n_weights}"
+            )
+        return candidates
+    if features is None:
+        raise ValueError(
+            f"w names its features ({list_names(candidates.names)}) but the summary does not: "
+            "pass features= to summarize, or the weights as a list"
+        )
+    for name in candidates.names:
+        if name not in features:
+            raise unknown_column(name, features, "the summary")
+    return candidates.on_features(features)
 
 
 def stack_thetas(thetas: Mapping[Any, Any]) -> Candidates:

@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 
 from linloss import _passes
 from linloss._config import language
-from linloss._explain import check_one_theta
-from linloss._inputs import check_data
+from linloss._inputs import check_data, check_one_theta
 from linloss._render.wording import Wording
 from linloss._types import DataLike, Missing, ParameterLike
 from linloss.plot._style import BLUE, BRICK, figure_of, label, literal, prepare_axes

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from linloss._explain import check_one_theta
+from linloss._inputs import check_one_theta, for_summary
 from linloss._render.symbols import of_feature
 from linloss._sources.table import list_names
 from linloss._summary import Summary
@@ -90,8 +90,8 @@ class Slice:
     def _vector(self, theta: Any) -> Floats:
         if not isinstance(theta, tuple | list) or len(theta) != 2:
             raise TypeError(f"each θ must be a Theta or a pair (w, b), got {theta!r}")
-        check_one_theta(*theta)
-        aligned = self.summary._check_theta(*theta)
+        summary = self.summary
+        aligned = for_summary(check_one_theta(*theta), summary.features, summary.n_features)
         return np.append(aligned.w, aligned.b)
 
     def _position(self, parameter: str | int) -> int:
