@@ -52,7 +52,7 @@ class LeastSquares:
         # in small units it would look large.
         mixtures[np.abs(mixtures) * spreads[:, None] <= _NOISE_MARGIN] = 0
         self._mixtures = mixtures * noise[self._others] / noise[self._basis, None]
-        self.w = self._shared(np.linalg.solve(R[:rank, :rank], R[:rank, d]))
+        self.w = self._shared(np.asarray(np.linalg.solve(R[:rank, :rank], R[:rank, d]), np.float64))
         leftover = R[rank:, rank:d] @ self.w[self._others] - R[rank:, d]
         self.residual = float(lengths(leftover))
 
