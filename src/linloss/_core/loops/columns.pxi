@@ -60,6 +60,11 @@ cdef void add_columns(
         add_some_columns(1, x, n_rows, ahead, w, b, y_hat)
 
 
+cdef inline Py_ssize_t lookahead_for(Py_ssize_t n_columns) noexcept nogil:
+    """Fewer streams must each look further, to keep as many reads under way."""
+    return STREAM_LOOKAHEAD * (4 if n_columns <= 2 else 2 if n_columns <= 4 else 1)
+
+
 cdef inline Py_ssize_t sweep_width(Py_ssize_t n_left) noexcept nogil:
     """Share the last two sweeps evenly: a few columns alone do not keep memory busy."""
     if n_left <= SWEEP:
@@ -80,7 +85,7 @@ cdef inline void sweep_columns(
         for i in range(width):
             x[i] = &X[first_row, first + i]
         if streams:
-            ahead = Ahead(STREAM_LOOKAHEAD, STREAM_LOOKAHEAD)
+            ahead = Ahead(lookahead_for(d), lookahead_for(d))
             if first + width < d:
                 ahead.at_last += width * X.strides[1] - n_rows * X.strides[0]
             else:

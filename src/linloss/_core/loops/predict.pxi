@@ -45,7 +45,8 @@ cdef inline void add_panel(
     Job job, const Tile* tile, Py_ssize_t candidate, Py_ssize_t first, Py_ssize_t n, double* y_hat
 ) noexcept nogil:
     """Add the loaded panel's terms for one candidate."""
-    cdef Py_ssize_t width, done = 0, ahead = STREAM_LOOKAHEAD if tile.prefetches_x else 0
+    cdef Py_ssize_t width, done = 0
+    cdef Py_ssize_t ahead = lookahead_for(n) if tile.prefetches_x else 0
     cdef const double* b = job.b + candidate if first == 0 else NULL
     if n == 0:
         fill(y_hat, job.b[candidate], tile.n_padded)
