@@ -117,3 +117,11 @@ def test_a_dask_series_beside_a_pandas_frame_has_its_index_checked():
     backwards = dd.from_pandas(TABLE["y"][:10][::-1], sort=False)
     with pytest.raises(ValueError, match="different pandas indexes"):
         linloss.mean_loss(TABLE[:10], backwards, NAMED, b)
+
+
+def test_parquet_partitions_that_dask_fuses(tmp_path):
+    dd.from_pandas(TABLE, npartitions=20).to_parquet(tmp_path)
+    frame = dd.read_parquet(tmp_path)
+    expected = pytest.approx(linloss.mean_loss(TABLE, "y", {"p": 1}, 0), rel=1e-15)
+    assert linloss.mean_loss(frame, "y", {"p": 1}, 0) == expected
+    assert linloss.mean_loss(frame[["p"]].values, frame["y"], [1], 0) == expected

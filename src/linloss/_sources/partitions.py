@@ -45,15 +45,14 @@ class DaskSource(Source):
 
     def __init__(self, X: Any, others: dict[str, Any], open_local: Callable[..., Source]) -> None:
         self._open_local = open_local
-        if isinstance(X, dask.array.Array):
+        self._is_frame = not isinstance(X, dask.array.Array)
+        if not self._is_frame:
             X = X.rechunk({1: -1})
-            self._row_counts = X.chunks[0]
-        else:
-            self._row_counts = (math.nan,) * X.npartitions
         # Optimised apart, frames that come from one shuffle would each get a row order of its own.
         self._optimize = not any(map(dask.is_dask_collection, others.values()))
         self._parts = [self._parts_of(X)]
-        self._is_frame = not isinstance(X, dask.array.Array)
+        unknown = (math.nan,) * len(self._parts[0])
+        self._row_counts: tuple[Any, ...] = unknown if self._is_frame else X.chunks[0]
         self._parts += [self._split_like_X(label, other) for label, other in others.items()]
 
     def _parts_of(self, collection: Any) -> Sequence[Any]:
@@ -78,8 +77,8 @@ class DaskSource(Source):
                 )
             self._row_counts = dask.compute(*map(dask.delayed(len), self._parts[0]))
         if is_series:
-            other = other.to_dask_array(lengths=True)
-        elif unsized:
+            other = other.to_dask_array()
+        if unsized:
             other = other.copy().compute_chunk_sizes()
         if len(other) != sum(self._row_counts):
             raise wrong_length(label, len(other), sum(self._row_counts))
