@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from linloss._core import Job, Task, Totals
-from linloss._inputs import Data, check_features, overflow
+from linloss._inputs import Data, check_features, finite, overflow
 from linloss._least_squares import LeastSquares, lengths
 from linloss._moments import EPSILON, Moments, read_moments
 from linloss._passes import total
@@ -54,8 +54,7 @@ def fit_totals(
     with np.errstate(over="ignore", invalid="ignore"):
         problem = moments.least_squares(intercept=intercept)
         w = problem.w
-        if not np.isfinite(w * moments.means[:-1]).all():
-            raise overflow()
+        finite(w * moments.means[:-1])
     b = moments.best_b(w) if intercept else 0.0
     if data is not None and _is_worth_refining(moments, problem, b, intercept):
         w, b = _refine(data, moments, problem, b, intercept)
@@ -72,24 +71,26 @@ def fit_totals(
     sigma = residual / math.sqrt(freedom) if freedom else math.nan
     b_sensitivity = math.hypot(1, problem.sensitivity_of(moments.means[:-1]))
 
-    def by_name(values: Floats) -> Any:
-        return values if names is None else dict(zip(names, values.tolist(), strict=True))
-
     return Fit(
-        theta=Theta(by_name(w + 0.0), b + 0.0),  # Adding 0 turns −0 into 0.
+        theta=Theta(by_name(w + 0.0, names), b + 0.0),  # Adding 0 turns −0 into 0.
         mean_loss=residual * residual,
         r2=1 - (residual / spread_of_y) ** 2 if spread_of_y else math.nan,
         rank=rank,
         n=totals.n,
         n_skipped=totals.n_skipped,
         intercept=intercept,
-        w_standard_error=by_name(sigma * problem.sensitivities()),
+        w_standard_error=by_name(sigma * problem.sensitivities(), names),
         b_standard_error=sigma * b_sensitivity if intercept else math.nan,
     )
 
 
+def by_name(values: Floats, names: Names | None) -> Any:
+    """One value per feature, as a dict if the features have names."""
+    return values if names is None else dict(zip(names, values.tolist(), strict=True))
+
+
 def _is_worth_refining(moments: Moments, problem: LeastSquares, b: float, intercept: bool) -> bool:
-    sizes = np.hypot(moments.means, lengths(moments.R))
+    sizes = moments.sizes()
     sizes = sizes[sizes > 0]
     if not ((sizes > 1 / _LARGEST_TO_REFINE) & (sizes < _LARGEST_TO_REFINE)).all():
         return False
@@ -108,7 +109,7 @@ def _refine(
 ) -> tuple[Floats, float]:
     """Take Newton steps, on a gradient that is computed to about 32 digits."""
     w, x_means = problem.w, moments.means[:-1]
-    sizes = np.append(np.hypot(x_means, lengths(moments.R[:, :-1])), 1.0)
+    sizes = np.append(moments.sizes()[:-1], 1.0)
     for _ in range(_MOST_REFINEMENTS):
         totals = total(data, Job(Task.PRECISE_GRADIENT, w[None, :], np.array([b]), data.skip))
         sums = totals.exact_sums()

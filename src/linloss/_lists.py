@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from linloss._inputs import check_counts, check_data, check_out, check_theta, no_rows, overflow
+from linloss._inputs import check_counts, check_data, check_out, check_theta, finite, no_rows
 from linloss._passes import copies
 from linloss._types import Floats, Missing, PerCandidate
 
@@ -52,7 +52,7 @@ class Lists:
         """Put one list per candidate side by side, with NaN in the skipped rows."""
         n_rows = len(self._kept)
         result = np.full((n_rows, len(columns)), np.nan)
-        result[self._kept] = _finite(columns).T
+        result[self._kept] = finite(np.array(columns)).T
         result = result.reshape(self._candidates.shape_for(n_rows))
         if self._out is None:
             return result
@@ -60,11 +60,4 @@ class Lists:
         return self._out
 
     def per_candidate(self, values: list[Any]) -> PerCandidate:
-        return self._candidates.unpack(_finite(values))
-
-
-def _finite(values: list[Any]) -> Floats:
-    array = np.array(values, dtype=np.float64)
-    if not np.isfinite(array).all():
-        raise overflow()
-    return array
+        return self._candidates.unpack(finite(np.array(values)))

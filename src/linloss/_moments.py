@@ -40,6 +40,11 @@ class Moments(NamedTuple):
         R /= math.sqrt(totals.weight)
         return cls(R, means[:, 0], means[:, 1], totals.epsilons, totals.n_positive)
 
+    def sizes(self) -> Floats:
+        """The root mean square of each column of [X, y], as it came."""
+        sizes: Floats = np.hypot(self.means, lengths(self.R))
+        return sizes
+
     def best_b(self, w: Floats) -> float:
         """ȳ − w·x̄"""
         factors = np.append(-w, 1.0)
@@ -54,7 +59,7 @@ class Moments(NamedTuple):
     def least_squares(self, *, intercept: bool) -> LeastSquares:
         R = self.factor(centred=intercept)
         # Noise comes from rounding the values as they were stored, then from factorising them.
-        stored = self.epsilons / 2 * np.hypot(self.means[:-1], lengths(self.R[:, :-1]))
+        stored = self.epsilons / 2 * self.sizes()[:-1]
         factorised = 4 * math.sqrt(len(R)) * EPSILON * lengths(R[:, :-1])
         return LeastSquares(R, stored + factorised, self.n_positive - intercept)
 

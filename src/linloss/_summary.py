@@ -9,12 +9,13 @@ import numpy as np
 
 from linloss._core import Totals
 from linloss._evaluate import loss_and_gradient, mean_loss, predict
-from linloss._fit import fit_totals
+from linloss._fit import by_name, fit_totals
 from linloss._inputs import (
     Candidates,
     check_features,
     check_one_theta,
     check_theta,
+    finite,
     for_summary,
     overflow,
 )
@@ -80,7 +81,7 @@ class Summary(SummaryDisplay):
             gradients = len(R) * gradients + 2 * np.outer(mean_errors, [*x_means, 1])
         if given.names is not None and self.features is not None:
             gradients = gradients[:, [*map(self.features.index, given.names), -1]]
-        return candidates.unpack(mean_losses), candidates.unpack(_finite(gradients))
+        return candidates.unpack(mean_losses), candidates.unpack(finite(gradients))
 
     def fit(self, *, intercept: bool = True) -> Fit:
         """The θ with the least 𝓛. Unlike `linloss.fit`, this cannot refine it on the data."""
@@ -100,9 +101,7 @@ class Summary(SummaryDisplay):
         weights[free] += step
         if self.n_features in parameters:
             b += rest.best_b(step)
-        if self.features is None:
-            return Theta(weights, b)
-        return Theta(dict(zip(self.features, weights.tolist(), strict=True)), b)
+        return Theta(by_name(weights, self.features), b)
 
     def __add__(self, other: "Summary") -> "Summary":
         if not isinstance(other, Summary):
@@ -144,10 +143,4 @@ class Summary(SummaryDisplay):
     def _with_mean_errors(self, scatter: Floats, mean_errors: Floats) -> Floats:
         """𝓛, from the mean over R's rows of their ℓ."""
         with np.errstate(over="ignore"):
-            return _finite(len(self._moments.R) * scatter + mean_errors * mean_errors)
-
-
-def _finite(values: Floats) -> Floats:
-    if not np.isfinite(values).all():
-        raise overflow()
-    return values
+            return finite(len(self._moments.R) * scatter + mean_errors * mean_errors)

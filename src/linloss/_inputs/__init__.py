@@ -1,7 +1,7 @@
 """Every rule and message about the arguments."""
 
 from linloss._inputs.data import Data, check_data, check_features
-from linloss._inputs.faults import check_counts, check_rows, no_rows, overflow
+from linloss._inputs.faults import check_counts, check_rows, finite, no_rows, overflow
 from linloss._inputs.out import check_out
 from linloss._inputs.theta import (
     Candidates,
@@ -21,6 +21,7 @@ __all__ = [
     "check_out",
     "check_rows",
     "check_theta",
+    "finite",
     "for_summary",
     "no_rows",
     "overflow",

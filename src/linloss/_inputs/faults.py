@@ -43,6 +43,13 @@ def check_counts(n: int, n_skipped: int, n_positive: int) -> None:
     raise no_rows()
 
 
+def finite(results: Floats) -> Floats:
+    """Pass results on, unless one has overflowed."""
+    if not np.isfinite(results).all():
+        raise overflow()
+    return results
+
+
 def no_rows() -> ValueError:
     return ValueError("X must have at least one row, got no rows")
 
