@@ -2,7 +2,6 @@
 
 import os
 import sys
-import sysconfig
 from glob import glob
 
 from Cython.Build import cythonize
@@ -16,8 +15,9 @@ import build_flags
 CORE = "src/linloss/_core"
 SANITIZE = os.environ.get("LINLOSS_SANITIZE") == "1"
 BUILD = "build/sanitized" if SANITIZE else "build"
-# One wheel serves Python 3.11 and later. Each free-threaded Python needs its own.
-ABI3 = not sysconfig.get_config_var("Py_GIL_DISABLED")
+# A wheel built on Python 3.11 serves every later one. A build on a later Python may use what 3.11
+# lacks, so it is tagged for that Python alone, as every free-threaded build is.
+ABI3 = sys.version_info[:2] == (3, 11)
 
 DIRECTIVES = {
     "language_level": 3,

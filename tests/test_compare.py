@@ -94,3 +94,33 @@ def test_the_limit_of_chance_is_students_t():
     t = pytest.importorskip("scipy.stats").t
     for n in [*range(2, 40), 10**6]:
         assert chance_limit(n) == pytest.approx(t.ppf(0.975, n - 1), rel=0.02)
+
+
+def test_rows_of_weight_zero_change_nothing():
+    padded = [[40, 9]] * 50 + X + [[40, 9]] * 50, [0] * 50 + Y + [0] * 50
+    result = compare(*padded, THETAS, sample_weight=[0] * 50 + [1, 1] + [0] * 50)
+    assert result.to_dict() == compare(X, Y, THETAS).to_dict() | {"n_skipped": 100}
+    assert "Comparison on 2 examples" in flat(result)
+    assert "ŷ⁽⁵¹⁾ 190 192.5" in flat(result)
+    assert "Chance could explain" in flat(result)
+
+
+@pytest.mark.parametrize("heavy", [[1, 0], [1, 1]])
+def test_rows_of_almost_no_weight_give_no_confidence(heavy):
+    x, y = np.zeros(102), np.array([2, 3] + [2] * 100)
+    s = np.array(heavy + [0] * 100) + 1e-9
+    result = compare(x, y, {"A": ([0], 0), "B": ([0], 0.5)}, sample_weight=s)
+    assert "Chance could explain" in flat(result)
+
+
+@pytest.mark.parametrize(("x", "y"), [([1, 2], [2, 3]), ([0.1, 0.2, 0.7], [1.1, 1.2, 1.7])])
+def test_no_verdict_from_a_gap_that_never_varies_on_a_few_rows(x, y):
+    thetas = {"A": ([1], 0), "B": ([1], 0.5)}
+    assert "cannot show whether B would do better" in flat(compare(x, y, thetas))
+    assert "hardly explains" not in flat(compare(x, y, thetas))
+    assert "hardly explains" in flat(compare(x * 50, y * 50, thetas))
+
+
+def test_a_feature_named_b_is_told_from_the_intercept():
+    result = compare({"b": [1, 2]}, [2, 3], {"A": ({"b": 1}, 0), "B": ({"b": 2}, 1)})
+    assert result.differing == ("w₁ (b)", "b")

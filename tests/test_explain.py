@@ -112,7 +112,7 @@ def test_sample_weights_appear_in_the_mean():
 def test_rows_keep_their_numbers_when_some_are_skipped():
     text = flat(explain([[np.nan, 1], *X], [1, *Y], [3, 10], 20, missing="skip"))
     assert "ℓ⁽²⁾ = (190 − 200)²" in text
-    assert "Rows skipped for a missing value: 1." in text
+    assert "Rows skipped for a missing value or a weight of 0: 1." in text
 
 
 def test_a_table_gives_its_names_and_labels_never_misname_a_column():

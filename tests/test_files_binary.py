@@ -201,10 +201,22 @@ def test_npy_is_mapped_and_never_unpickled(tmp_path):
     path = tmp_path / "x.npy"
     np.save(path, [[50, 2], [30, 1]])
     assert linloss.mean_loss(path, [200, 115], [3, 10], 20) == 62.5
-    assert isinstance(open_file(path), np.memmap)
+    assert isinstance(open_file(path).array, np.memmap)
 
     (tmp_path / "short.npy").write_bytes(path.read_bytes()[:-8])
     np.save(tmp_path / "objects.npy", np.array([{}]))
     for name in ("short.npy", "objects.npy"):
         with pytest.raises(ValueError, match="not a whole array of numbers"):
             open_file(tmp_path / name)
+
+
+def test_npy_columns_have_the_names_of_the_command_line(tmp_path):
+    path = tmp_path / "a.npy"
+    np.save(path, [[2, 50, 200], [1, 30, 115]])
+    assert linloss.mean_loss(path, "2", {"1": 3, "0": 10}, 20) == 62.5
+    assert linloss.mean_loss(path, [200, 115], {1: 3, 0: 10}, 20) == 62.5
+    assert linloss.mean_loss(path, [200, 115], [10, 3, 0], 20) == 62.5
+    assert linloss.fit(path, "2", features=["1"]).w == {"1": 4.25}
+    assert list(linloss.fit(path, [1, 2], features=["a", "b", "c"]).w) == ["a", "b", "c"]
+    np.save(path, np.rec.fromarrays([[50, 30], [200, 115]], names="Surface,Price"))
+    assert linloss.mean_loss(path, "price", {"surface": 4}, 0) == 12.5

@@ -73,3 +73,10 @@ def test_known_answers(score, name, model, options, n, mean_loss):
 def test_known_refusals(score, name, model, message):
     with pytest.raises(ValueError, match=message):
         score(name, *model)
+
+
+def test_r2_with_a_column_of_ones_in_place_of_the_intercept(data_folder):
+    wine = pytest.importorskip("pandas").read_csv(data_folder / "winequality-red.csv", sep=";")
+    quality = wine.pop("quality")
+    best = linloss.fit(wine.assign(one=1), quality, intercept=False)
+    assert best.r2 == pytest.approx(0.3605517030386882, rel=1e-13)

@@ -145,11 +145,12 @@ def test_out_must_not_be_the_memory_of_a_column():
             linloss.predict(table, {"x": 2}, 0, out=x)
 
 
-def test_float32_columns_keep_their_own_precision_in_a_fit():
+def test_a_fit_on_float32_columns_is_that_on_their_values():
     celsius = np.float32(np.random.default_rng(0).normal(15, 10, 500))
     columns = {"C": celsius, "F": celsius * np.float32(1.8) + 32, "y": np.arange(500.0)}
+    expected = linloss.fit(pd.DataFrame(columns, dtype=float), "y", features=["C", "F"])
     for table in (pl.DataFrame(columns), pd.DataFrame(columns).convert_dtypes()):
-        assert linloss.fit(table, "y", features=["C", "F"]).rank == 2
+        assert linloss.fit(table, "y", features=["C", "F"]) == expected
 
 
 @pytest.mark.parametrize("dtype", ["float64", "Int64"])
@@ -184,3 +185,69 @@ def test_column_labels_that_are_not_text():
     table = pd.DataFrame([[1, 3]], columns=pd.MultiIndex.from_tuples([("a", 0), ("a", 1)]))
     assert linloss.mean_loss(table, ("a", 1), {("a", 0): 1}, 0) == 4
     assert linloss.mean_loss(pd.DataFrame([[1, 3]]), np.int64(1), {0: 1}, 0) == 4
+
+
+@pytest.mark.parametrize("verb", [linloss.fit, linloss.summarize])
+def test_y_is_not_fitted_on_its_own_column(frame, verb):
+    columns = {"surface": [50, 30, 72], "price": [200, 115, 290]}
+    table, price = frame(columns), columns["price"]
+    ys = [price, pa.array(price), pd.Series(price, name="price"), pl.Series("price", price)]
+    for y in [*ys, pd.DataFrame({"price": price})]:
+        for features in (None, ["price", "surface"]):
+            with pytest.raises(ValueError, match="column 'price' of X is y"):
+                verb(table, y, features=features)
+        assert verb(table, y, features=["surface"]).n == 3
+    assert verb(table, pd.Series(price, name="quote")).n == 3
+    assert verb(table, pd.Series([1, 2, 4], name="price")).n == 3
+
+
+@pytest.mark.parametrize(
+    ("kind", "texts"),
+    [
+        (pa.decimal32(7, 2), ["2.30", "-0.07", "12345.67"]),
+        (pa.decimal64(18, 2), ["2.30", "9007199254740993.35"]),
+        (pa.decimal128(10, 2), ["2.30", "1.15", "-4.35"]),
+        (pa.decimal128(38, 30), ["2.3", "0.123456789012345678901234567891"]),
+        (pa.decimal128(5, -3), ["23e3", "-1e3"]),
+        (pa.decimal256(60, 2), ["2.30", "1" * 58 + ".01"]),
+    ],
+    ids=str,
+)
+def test_a_decimal_is_the_nearest_float(kind, texts, tmp_path):
+    table = pa.table({"x": pa.array([None, None, *map(Decimal, texts)], kind)[1:]})
+    sources = [table, table.to_pandas(types_mapper=pd.ArrowDtype)]
+    if kind.scale >= 0:
+        pytest.importorskip("pyarrow.parquet").write_table(table, tmp_path / "x.parquet")
+        sources.append(tmp_path / "x.parquet")
+    if kind.scale >= 0 and kind.bit_width == 128:
+        sources.append(pl.from_arrow(table))
+    for source in sources:
+        found = linloss.predict(source, {"x": 1}, 0, missing="skip")
+        assert bits(found) == bits([np.nan, *map(float, texts)])
+
+
+def test_extension_types_that_are_not_numbers_are_refused(tmp_path):
+    months = pd.DataFrame({"month": pd.period_range("2020-01", periods=2, freq="M")})
+    months.to_parquet(tmp_path / "months.parquet")
+    table = pa.table(months)
+    unknown = pa.field("month", pa.int64(), metadata={"ARROW:extension:name": "example.month"})
+    sources = [months, table, table["month"], tmp_path / "months.parquet"]
+    sources.append(pa.table([[600, 601]], pa.schema([unknown])))
+    if hasattr(pl, "Extension"):
+        sources.append(pl.scan_parquet(tmp_path / "months.parquet"))
+    for source in sources:
+        with pytest.raises(
+            TypeError, match=r"must hold real numbers, got the type .*(period|month)"
+        ):
+            linloss.predict(source, [1], 0)
+
+
+def test_booleans_stored_as_an_extension_type_are_numbers():
+    flags = pa.array([0, 1, 7], pa.int8()).cast(pa.bool8())
+    assert linloss.predict(pa.table({"flag": flags}), [2], 0).tolist() == [0, 2, 2]
+
+
+def test_an_old_polars_is_refused_by_name(monkeypatch):
+    monkeypatch.setattr(pl, "__version__", "1.33.1")
+    with pytest.raises(ImportError, match=r"Polars 1\.34 or later, got 1\.33\.1"):
+        linloss.predict(pl.LazyFrame(SALES), W, 0)

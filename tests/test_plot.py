@@ -155,3 +155,15 @@ def test_many_predictions_are_all_counted_in_the_right_cells(spread):
     figure = plot.predicted_vs_observed(x, y, [1], 3 * spread, missing="skip")
     counts = figure.axes[0].images[0].get_array().filled(0)
     assert np.tril(counts).sum() == counts.sum() == len(y) - 7
+
+
+def test_the_default_parameter_is_the_intercept_beside_a_feature_named_b():
+    summary = linloss.summarize({"b": [2, 1]}, Y)
+    assert plot.loss_curve(summary, ({"b": 10}, 20)).axes[0].get_xlabel() == "b"
+    ax = plot.loss_contours(summary, ({"b": 10}, 20)).axes[0]
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("w₁ (b)", "b")
+
+
+def test_rows_of_weight_zero_are_not_drawn():
+    figure = plot.predicted_vs_observed([1, 2, 3], [1, 2, 9], [1], 0, sample_weight=[1, 2, 0])
+    assert figure.axes[0].get_title() == "2 examples"

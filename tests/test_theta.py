@@ -1,5 +1,6 @@
 """Theta: its file, and its import from scikit-learn."""
 
+import json
 import os
 import pickle
 import stat
@@ -134,9 +135,17 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
 def build(expression):
     """Make an estimator from its source, so that this module loads without scikit-learn."""
     pytest.importorskip("sklearn")
-    from sklearn import linear_model, model_selection, pipeline, preprocessing, svm, tree
+    from sklearn import (
+        decomposition,
+        linear_model,
+        model_selection,
+        pipeline,
+        preprocessing,
+        svm,
+        tree,
+    )
 
-    modules = (linear_model, model_selection, pipeline, preprocessing, svm, tree)
+    modules = (decomposition, linear_model, model_selection, pipeline, preprocessing, svm, tree)
     return eval(
         expression,
         {name: getattr(m, name) for m in modules for name in m.__all__ if name in vars(m)},
@@ -159,6 +168,7 @@ def sales():
         "SVR(kernel='linear', tol=1)",
         "make_pipeline(StandardScaler(), TweedieRegressor(power=0, link='identity'))",
         "make_pipeline(StandardScaler(with_mean=False), Lasso())",
+        "make_pipeline(StandardScaler(copy=False), MinMaxScaler(copy=False), Ridge())",
         "make_pipeline(StandardScaler(with_std=False), Ridge())",
         "make_pipeline(RobustScaler(), 'passthrough', MinMaxScaler((-1, 3)), Ridge())",
         "make_pipeline(RobustScaler(with_centering=False, with_scaling=False), Ridge())",
@@ -191,6 +201,7 @@ def test_from_estimator_keeps_names_and_takes_a_column_target(sales):
         ("RidgeClassifier()", lambda y: np.where(y > 400, "dear", "cheap"), "class labels"),
         ("LinearRegression()", lambda y: np.column_stack([y, y]), "one output"),
         ("make_pipeline(PolynomialFeatures(), Ridge(solver='svd'))", np.abs, "PolynomialFeatures"),
+        ("make_pipeline(StandardScaler(), PCA(2), Ridge())", np.abs, "has a PCA step"),
         ("DecisionTreeRegressor()", np.abs, "linear regressor"),
         ("SVR()", np.abs, "linear regressor"),
     ],
@@ -205,3 +216,20 @@ def test_from_estimator_refuses_what_is_not_linear(sales, expression, target, me
 def test_from_estimator_refuses_an_unfitted_model():
     with pytest.raises(ValueError, match="not fitted"):
         Theta.from_estimator(build("Ridge()"))
+
+
+@pytest.mark.parametrize(
+    "expression",
+    ["theta + theta", "2 * theta", "theta * 2", "(1, 2) + theta", "np.float64(2) * theta"],
+)
+@pytest.mark.parametrize("theta", [Theta([3, 10], 20), Theta(3, 20)])
+def test_a_theta_has_no_arithmetic(expression, theta):
+    with pytest.raises(TypeError, match="no arithmetic"):
+        eval(expression, {"theta": theta, "np": np})
+
+
+def test_a_printed_fit_is_told_from_a_damaged_file(tmp_path):
+    path = tmp_path / "fit.json"
+    path.write_text(json.dumps(linloss.fit([0, 1], [1, 3]).to_dict()))
+    with pytest.raises(ValueError, match=r"printed result, not a saved model.*fit -o"):
+        Theta.load(path)

@@ -4,7 +4,7 @@
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/common.sh"
 
-(($#)) || set -- wheel oldest free-threaded git-url
+(($#)) || set -- wheel oldest oldest-polars free-threaded git-url
 
 python_from() {
     local prefix
@@ -47,6 +47,14 @@ check_oldest() {
     requirements dependencies | sed 's/>=/==/' | tee "$WORK/oldest.txt"
     install_and_run_demo "$python" "$WORK/oldest" "$WORK"/wheelhouse/*.whl -c "$WORK/oldest.txt"
     test_installed "$WORK/oldest"
+}
+
+check_oldest_polars() {
+    need_wheel
+    install_and_run_demo python3 "$WORK/polars" "$WORK"/wheelhouse/*.whl
+    "$WORK/polars/bin/pip" install -q -r <(requirements test-core dask) \
+        "$(requirements test | sed -n 's/^polars>=/polars==/p')"
+    "$WORK/polars/bin/pytest" -q -k "frames or pairing or line_up"
 }
 
 check_free_threaded() {

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from linloss import _passes, reference
-from linloss._inputs import check_data, stack_thetas
-from linloss._render.symbols import of_feature
+from linloss._core import Task
+from linloss._inputs import SMALLEST_MEAN_LOSS, check_data, check_named_thetas, check_underflow
+from linloss._render.symbols import weight_labels
 from linloss._results import Comparison, Contender
 from linloss._types import DataLike, Missing
 
@@ -42,18 +43,19 @@ def compare(
         >>> result.best, result.gap["A"], result.gap_standard_error["A"]
         ('B', 6.25, 37.5)
     """
-    candidates = stack_thetas(thetas)
-    data = check_data(X, y, candidates, sample_weight, missing)
+    data, candidates = check_data(X, y, check_named_thetas(thetas), sample_weight, missing)
     names: list[Hashable] = list(thetas)
     mean_loss, n, n_skipped = _passes.mean_losses(data, candidates)
+    if mean_loss.min() < SMALLEST_MEAN_LOSS:
+        check_underflow(mean_loss, _passes.total_for(Task.SCORE, data, candidates).peaks()[0])
     ranking = np.argsort(mean_loss, kind="stable").tolist()
     best = ranking[0]
     gap = mean_loss - mean_loss[best]
-    gap_standard_error = _passes.gap_standard_errors(data, candidates, mean_loss, best)
+    gap_standard_error, n_effective = _passes.gap_standard_errors(data, candidates, mean_loss, best)
 
-    parameters = np.column_stack([candidates.w, candidates.b])
+    parameters = np.column_stack([candidates.on_columns(candidates.features).w, candidates.b])
     differing = np.flatnonzero((parameters != parameters[0]).any(axis=0))
-    labels = [*(data.names or (of_feature("w", i) for i in range(data.n_features))), "b"]
+    labels = [*weight_labels(data.names and candidates.features, parameters.shape[1] - 1), "b"]
 
     positions: list[int] = []
     examples: list[tuple[list[float], float]] = []
@@ -63,7 +65,7 @@ def compare(
         examples = list(zip(rows.X.tolist(), rows.y.tolist(), strict=True))
 
     def contender(k: int) -> Contender:
-        *w, b = parameters[k].tolist()
+        w, b = candidates.w[k].tolist(), float(candidates.b[k])
         y_hat = [reference.predict_row(x, w, b) for x, _ in examples]
         loss = list(map(reference.row_loss, y_hat, (observed for _, observed in examples)))
         return Contender(
@@ -76,9 +78,10 @@ def compare(
         mean_loss=dict(zip(names, mean_loss.tolist(), strict=True)),
         gap=dict(zip(names, gap.tolist(), strict=True)),
         gap_standard_error=dict(zip(names, gap_standard_error.tolist(), strict=True)),
-        differing=tuple(str(labels[i]) for i in differing),
+        differing=tuple(labels[i] for i in differing),
         n=n,
         n_skipped=n_skipped,
         _leaders=tuple(map(contender, ranking[:_LEADERS_SHOWN])),
         _rows=tuple(positions),
+        _n_effective=n_effective,
     )

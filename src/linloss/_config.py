@@ -5,15 +5,19 @@ import math
 import numbers
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 from linloss import _core
 
 _LANGUAGES = ("en", "fr")
 _KERNELS = _core.runnable_kernels()
+_CGROUP = "/sys/fs/cgroup"
+# Where versions 2 and 1 of Linux's control groups keep a CPU quota and its period.
+_QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])
 
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
 _kernel: ContextVar[_core.Kernel | None] = ContextVar("kernel", default=None)
@@ -94,12 +98,14 @@ def thread_count() -> int:
 @functools.cache
 def _container_cpus() -> int:
     """A container's CPU quota, which the affinity mask does not show."""
-    try:
-        with open("/sys/fs/cgroup/cpu.max", encoding="ascii") as file:
-            quota, period = file.read().split()
-        return math.ceil(int(quota) / int(period))
-    except (OSError, ValueError):
-        return os.cpu_count() or 1
+    for names in _QUOTA_FILES:
+        # A file may be absent, and the quota is "max" or −1 where there is none.
+        with suppress(OSError, ValueError):
+            words = " ".join(Path(_CGROUP, name).read_text("ascii") for name in names)
+            quota, period = map(int, words.split())
+            if quota > 0:
+                return math.ceil(quota / period)
+    return os.cpu_count() or 1
 
 
 def _check_threads(threads: object, name: str) -> int:

@@ -18,11 +18,11 @@ _TOLERANCE = 1e-7  # A support vector machine predicts by another, less accurate
 def read_estimator(estimator: Any) -> tuple[Any, float]:
     *scalers, model = _steps(estimator)
     coefficients, intercept = _coefficients(model)
+    maps = list(map(_affine_map, scalers))
 
     # Together, the scalers hand gain·x + offset to the model.
     gain, offset = np.ones_like(coefficients), np.zeros_like(coefficients)
-    for scaler in scalers:
-        scaler_gain, scaler_offset = _affine_map(scaler)
+    for scaler_gain, scaler_offset in maps:
         gain, offset = scaler_gain * gain, scaler_gain * offset + scaler_offset
     w, b = coefficients * gain, intercept + float(coefficients @ offset)
 
@@ -90,7 +90,7 @@ def _affine_map(scaler: Any) -> tuple[Floats, Floats]:
 def _predict(estimator: Any, probes: Floats) -> Floats:
     # The probes have no column names and may overflow a link function: neither is the user's doing.
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        y_hat = np.ravel(estimator.predict(probes))
+        y_hat = np.ravel(estimator.predict(probes.copy()))  # A scaler may work in place.
     return y_hat if y_hat.dtype.kind == "f" else np.full(len(probes), np.nan)
 
 

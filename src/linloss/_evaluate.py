@@ -1,12 +1,20 @@
 """The verbs that evaluate θ on the data: validate, run, finish."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from linloss import _passes
 from linloss._core import Task, shortcut
-from linloss._inputs import check_data, check_out, check_theta
+from linloss._inputs import (
+    NO_Y,
+    check_data,
+    check_out,
+    check_theta,
+    check_underflow,
+    uncertain_order,
+)
 from linloss._results import Score
 from linloss._types import DataLike, Floats, Missing, ParameterLike, PerCandidate
 
@@ -37,7 +45,7 @@ def predict(
     result: Floats | None = (
         None if out is not None else shortcut(_PREDICT, X, None, w, b, None, missing)
     )
-    return _per_row(Task.PREDICT, X, ..., w, b, missing, out) if result is None else result
+    return _per_row(Task.PREDICT, X, NO_Y, w, b, missing, out) if result is None else result
 
 
 def losses(
@@ -84,8 +92,7 @@ def mean_loss(
     result = shortcut(_MEAN_LOSS, X, y, w, b, sample_weight, missing)
     if result is not None:
         return result
-    candidates = check_theta(w, b)
-    data = check_data(X, y, candidates, sample_weight, missing)
+    data, candidates = check_data(X, y, check_theta(w, b), sample_weight, missing)
     return candidates.unpack(_passes.mean_losses(data, candidates).values)
 
 
@@ -108,10 +115,9 @@ def loss_and_gradient(
     result: tuple[float, Floats] | None = shortcut(_GRADIENT, X, y, w, b, sample_weight, missing)
     if result is not None:
         return result
-    candidates = check_theta(w, b)
-    data = check_data(X, y, candidates, sample_weight, missing)
+    data, candidates = check_data(X, y, check_theta(w, b), sample_weight, missing)
     totals = _passes.total_for(Task.GRADIENT, data, candidates)
-    return candidates.unpack(totals.means()), candidates.unpack(totals.gradients())
+    return candidates.unpack(totals.means()), candidates.unpack_gradients(totals.gradients())
 
 
 def score(
@@ -129,20 +135,23 @@ def score(
     >>> result.mean_loss, result.mae, result.mean_error, result.worst_row
     (62.5, 7.5, -2.5, 0)
     """
-    candidates = check_theta(w, b)
-    data = check_data(X, y, candidates, sample_weight, missing)
+    data, candidates = check_data(X, y, check_theta(w, b), sample_weight, missing)
     totals = _passes.total_for(Task.SCORE, data, candidates)
     mean_losses = totals.means()
-    spread_of_y = float(totals.moments()[1][0, 0])
+    max_errors, worst_rows = totals.peaks()
+    check_underflow(mean_losses, max_errors)
+    # The variance of y is kept apart from a power of two, so that it stays within range.
+    spread_of_y, exponent = math.frexp(totals.moments()[1][0, 0])
     variance_of_y = spread_of_y / totals.weight * spread_of_y
     with np.errstate(over="ignore"):
-        r2 = 1 - mean_losses / (variance_of_y or np.nan)
+        r2 = 1 - np.ldexp(mean_losses, -2 * exponent) / (variance_of_y or np.nan)
     fields = (
         mean_losses,
         np.sqrt(mean_losses),
         totals.means(1),
         totals.means(2),
-        *totals.peaks(),
+        max_errors,
+        worst_rows if data.in_order else np.full(len(worst_rows), np.nan),
         r2,
     )
     return Score(totals.n, totals.n_skipped, *map(candidates.unpack, fields))
@@ -151,8 +160,9 @@ def score(
 def _per_row(
     task: Task, X: Any, y: Any, w: Any, b: Any, missing: Missing, out: Floats | None
 ) -> Floats:
-    candidates = check_theta(w, b)
-    data = check_data(X, y, candidates, None, missing)
+    data, candidates = check_data(X, y, check_theta(w, b), None, missing)
+    if not data.in_order:
+        raise uncertain_order()
     streams_to_out = out is not None and data.source.n_rows is None
     if out is not None and data.source.n_rows is not None:
         check_out(out, candidates.shape_for(data.source.n_rows), data, (w, b))

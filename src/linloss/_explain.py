@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from linloss import _passes, reference
 from linloss._config import language
-from linloss._inputs import check_data, check_one_theta
+from linloss._inputs import check_data, check_one_theta, check_ordered
 from linloss._results import Example, Explanation
 from linloss._types import DataLike, Missing, Names, ParameterLike
 
@@ -43,9 +43,8 @@ def explain(
     language(lang)
     if unit is not None and not isinstance(unit, str):
         raise TypeError(f"unit must be text, such as 'k€', got {unit!r}")
-    theta = check_one_theta(w, b)
+    data, theta = check_data(X, y, check_one_theta(w, b), sample_weight, missing)
     weights, intercept = theta.w[0].tolist(), float(theta.b[0])
-    data = check_data(X, y, theta, sample_weight, missing)
     labels = _labels(features, data.names, len(weights))
 
     # This pass also validates every row, so it comes before the reference sees any.
@@ -81,6 +80,7 @@ def _labels(
         return None if columns is None else tuple(map(str, columns))
     if isinstance(features, str) or len(features) != d:
         raise ValueError(f"features must be a list of {d} names, one per weight, got {features!r}")
+    check_ordered(features)
     labels = tuple(map(str, features))
     for label, column in zip(labels, columns or (), strict=False):
         if label != column and label in (columns or ()):

@@ -43,7 +43,7 @@ def fit(
     (array([2.]), 1.0)
     """
     data = check_features(X, y, features, sample_weight, missing)
-    return fit_totals(read_moments(data), data.names, bool(intercept), data)
+    return fit_totals(read_moments(X, y, data), data.names, bool(intercept), data)
 
 
 def fit_totals(
@@ -61,13 +61,15 @@ def fit_totals(
 
     rank = problem.rank + intercept
     spreads = lengths(moments.factor(centred=intercept))
-    spread_of_y = float(spreads[-1])
+    # Centring takes a dimension from the features exactly when they can express a constant.
+    has_constant = intercept or moments.least_squares(intercept=True).rank < problem.rank
+    spread_of_y = float(lengths(moments.R[:, -1]) if has_constant else spreads[-1])
     residual = problem.residual
-    if rank == totals.n_positive or residual <= 4 * EPSILON * (spreads @ np.abs([*w, 1])):
+    if rank == totals.n or residual <= 4 * EPSILON * (spreads @ np.abs([*w, 1])):
         residual = 0.0  # All that is left is our own rounding.
     if not math.isfinite(residual * residual):
         raise overflow()
-    freedom = totals.n_positive - rank
+    freedom = totals.n - rank
     sigma = residual / math.sqrt(freedom) if freedom else math.nan
     b_sensitivity = math.hypot(1, problem.sensitivity_of(moments.means[:-1]))
 
@@ -81,6 +83,7 @@ def fit_totals(
         intercept=intercept,
         w_standard_error=by_name(sigma * problem.sensitivities(), names),
         b_standard_error=sigma * b_sensitivity if intercept else math.nan,
+        _r2_is_from_zero=not has_constant,
     )
 
 
@@ -96,9 +99,9 @@ def _is_worth_refining(moments: Moments, problem: LeastSquares, b: float, interc
         return False
     terms_of_b = np.abs(moments.means) @ np.abs([*problem.w, 1])
     # A b that is lost in the scatter of y has no digits worth saving.
-    b_size = max(abs(b), problem.residual / math.sqrt(moments.n_positive))
+    b_size = max(abs(b), problem.residual / math.sqrt(moments.n))
     return bool(
-        moments.n_positive <= _FEW_ROWS
+        moments.n <= _FEW_ROWS
         or problem.condition > _ILL_CONDITIONED
         or (intercept and terms_of_b > _CANCELLATION_IN_B * b_size)
     )

@@ -5,7 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from linloss._inputs import check_counts, check_data, check_out, check_theta, finite, no_rows
+from linloss._inputs import (
+    check_counts,
+    check_data,
+    check_out,
+    check_theta,
+    finite,
+    no_rows,
+    uncertain_order,
+)
 from linloss._passes import copies
 from linloss._types import Floats, Missing, PerCandidate
 
@@ -25,8 +33,10 @@ class Lists:
         averages: bool = False,
         out: Floats | None = None,
     ) -> None:
-        self._candidates = candidates = check_theta(w, b)
-        data = check_data(X, y, candidates, sample_weight, missing)
+        data, candidates = check_data(X, y, check_theta(w, b), sample_weight, missing)
+        if not (averages or data.in_order):
+            raise uncertain_order()
+        self._candidates = candidates
         self._out = out
         if out is not None and data.source.n_rows is not None:
             check_out(out, candidates.shape_for(data.source.n_rows), data, (w, b))
@@ -42,7 +52,8 @@ class Lists:
         self.y: list[float] = rows[:, -2].tolist()
         self.sample_weight: list[float] | None = None
         if averages:
-            check_counts(len(rows), len(self._kept) - len(rows), int((rows[:, -1] > 0).sum()))
+            n = int((rows[:, -1] > 0).sum())
+            check_counts(n, len(self._kept) - n, len(self._kept) - len(rows))
         if data.weighted:
             # Weights are relative: a power of two brings them into range and changes no digit.
             exponent = math.frexp(rows[:, -1].max())[1]
@@ -61,3 +72,6 @@ class Lists:
 
     def per_candidate(self, values: list[Any]) -> PerCandidate:
         return self._candidates.unpack(finite(np.array(values)))
+
+    def gradients(self, gradients: list[list[float]]) -> Floats:
+        return self._candidates.unpack_gradients(finite(np.array(gradients)))

@@ -22,7 +22,7 @@ def total(data: Data, job: Job) -> Totals:
         totals = data.source.fold(functools.partial(_run, data=_without_rows(data), job=job))
     except OverflowError:
         raise overflow() from None
-    check_counts(totals.n, totals.n_skipped, totals.n_positive)
+    check_counts(totals.n, totals.n_skipped, totals.n_missing)
     return totals
 
 
@@ -110,14 +110,17 @@ def mean_losses(data: Data, candidates: Candidates) -> MeanLosses:
 
 def gap_standard_errors(
     data: Data, candidates: Candidates, mean_losses: Floats, best: int
-) -> Floats:
-    """√(n/(n−1) · Σ s²(δ − δ̄)²) / Σ s, where δ is a candidate's ℓ less that of the best."""
+) -> tuple[Floats, float]:
+    """Give √(n/(n−1) · Σ s²(δ − δ̄)²) / Σ s, where δ is a candidate's ℓ less that of the best.
+
+    Also give (Σ s)² / Σ s², the number of equally weighted rows that would tell as much.
+    """
     job = Job(Task.GAP, candidates.w, candidates.b, data.skip, mean_losses, best)
     totals = total(data, job)
-    n = totals.n_positive
+    n = totals.n
     correction = n / (n - 1) if n > 1 else np.nan
     standard_errors: Floats = mean_losses * np.sqrt(correction * totals.means() / totals.weight)
-    return standard_errors
+    return standard_errors, totals.weight / float(totals.means(1)[0])
 
 
 class Rows(NamedTuple):
@@ -127,12 +130,17 @@ class Rows(NamedTuple):
     sample_weight: Floats | None
 
 
+def is_used(rows: Floats) -> NDArray[np.bool_]:
+    """Tell which rows of [X, y, sample weight] have all their values and some weight."""
+    return np.asarray(~np.isnan(rows).any(axis=1) & (rows[:, -1] > 0))
+
+
 def _kept_rows(data: Data) -> Iterator[tuple[NDArray[np.int64], Floats]]:
     start = 0
     for rows in copies(data):
         index = np.arange(start, start + len(rows))
         start += len(rows)
-        if data.skip and not (kept := ~np.isnan(rows).any(axis=1)).all():
+        if (data.skip or data.weighted) and not (kept := is_used(rows)).all():
             index, rows = index[kept], rows[kept]
         yield index, rows
 

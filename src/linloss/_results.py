@@ -67,13 +67,14 @@ class Score(Result):
 
     Attributes:
         n: The number of rows scored.
-        n_skipped: The number of rows left out for a missing value.
+        n_skipped: The number of rows left out for a missing value or a weight of 0.
         mean_loss: 𝓛, the mean of (ŷ − y)².
         rmse: √𝓛, in the unit of y.
         mae: The mean of |ŷ − y|.
         mean_error: The mean of ŷ − y; negative when the model falls short.
         max_error: The largest |ŷ − y|.
-        worst_row: Where it occurs, counting from 0 among all rows, skipped ones included.
+        worst_row: Where it occurs, counting from 0 among all rows, skipped ones included; NaN
+            for a lazy query whose rows may come in any order.
         r2: 1 − 𝓛 / variance of y; NaN when y is constant.
     """
 
@@ -100,10 +101,11 @@ class Fit(Result):
     Attributes:
         theta: That θ; `w` and `b` are its parts. w is a dict when the features have names.
         mean_loss: 𝓛 at that θ.
-        r2: The share of the variation of y that the model accounts for.
+        r2: The share of the variation of y that the model accounts for. It is measured from 0
+            where neither b nor the features can express a constant, and else from the mean.
         rank: How many parameters the data determine, the intercept included.
         n: The number of rows used.
-        n_skipped: The number of rows left out for a missing value.
+        n_skipped: The number of rows left out for a missing value or a weight of 0.
         intercept: Whether b was fitted, or held at 0.
         w_standard_error: The standard error of each weight, in the form of w; NaN if undefined.
         b_standard_error: The standard error of b; NaN if undefined.
@@ -118,6 +120,7 @@ class Fit(Result):
     intercept: bool
     w_standard_error: Any
     b_standard_error: float
+    _r2_is_from_zero: bool  # True where neither b nor the features can express a constant.
 
     @property
     def w(self) -> Any:
@@ -179,7 +182,7 @@ class Comparison(Result):
         gap_standard_error: The paired standard error of each gap, by name; NaN from one row.
         differing: The parameters on which the candidates disagree.
         n: The number of rows scored.
-        n_skipped: The number of rows left out for a missing value.
+        n_skipped: The number of rows left out for a missing value or a weight of 0.
     """
 
     best: Hashable
@@ -192,6 +195,7 @@ class Comparison(Result):
     n_skipped: int
     _leaders: tuple[Contender, ...]  # The best few, best first.
     _rows: tuple[int, ...]  # The positions of the rows that are set side by side.
+    _n_effective: float  # The number of equally weighted rows that would tell as much.
 
     def to_dict(self) -> dict[str, Any]:
         # JSON turns the keys of the mappings into text, and these names must still find them.
@@ -221,7 +225,7 @@ class Explanation(Result):
     Attributes:
         mean_loss: 𝓛 over all rows.
         n: The number of rows that 𝓛 covers.
-        n_skipped: The number of rows left out for a missing value.
+        n_skipped: The number of rows left out for a missing value or a weight of 0.
         w: The weights, in the order of the calculation.
         b: The intercept.
         features: The names of the features, if any.

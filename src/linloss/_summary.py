@@ -1,7 +1,7 @@
 """𝓓 is fixed, so 𝓛 depends on θ alone: read the data once, then ask about any θ."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,11 +12,13 @@ from linloss._evaluate import loss_and_gradient, mean_loss, predict
 from linloss._fit import by_name, fit_totals
 from linloss._inputs import (
     Candidates,
+    Offer,
+    Thetas,
     check_features,
     check_one_theta,
     check_theta,
     finite,
-    for_summary,
+    line_up,
     overflow,
 )
 from linloss._moments import Moments, read_moments
@@ -43,8 +45,10 @@ def summarize(
     array([62.5 , 56.25])
     """
     data = check_features(X, y, features, sample_weight, missing)
-    totals = read_moments(data)
-    return Summary(totals.n, totals.n_skipped, data.n_features, data.names, data.target, totals)
+    totals = read_moments(X, y, data)
+    return Summary(
+        totals.n, totals.n_skipped, data.n_features, data.names, data.target, data.columns, totals
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,6 +60,7 @@ class Summary(SummaryDisplay):
     n_features: int
     features: Names | None
     target: Hashable | None
+    _columns: Names | None  # The features' labels, even where they are only pandas' numbers.
     _totals: Totals
 
     @cached_property
@@ -70,8 +75,7 @@ class Summary(SummaryDisplay):
 
     def loss_and_gradient(self, w: ParameterLike, b: ParameterLike) -> tuple[PerCandidate, Floats]:
         """𝓛 and its gradient, in w's order with b last, without the data."""
-        given = check_theta(w, b)
-        candidates, R = self._aligned(given), self._moments.R
+        candidates, R = self._aligned(check_theta(w, b)), self._moments.R
         scatter, gradients = loss_and_gradient(R[:, :-1], R[:, -1], candidates.w, 0)
         mean_errors = self._mean_errors(candidates)
         mean_losses = self._with_mean_errors(scatter, mean_errors)
@@ -79,9 +83,7 @@ class Summary(SummaryDisplay):
         x_means = (self._moments.means + self._moments.means_lo)[:-1]
         with np.errstate(over="ignore", invalid="ignore"):
             gradients = len(R) * gradients + 2 * np.outer(mean_errors, [*x_means, 1])
-        if given.names is not None and self.features is not None:
-            gradients = gradients[:, [*map(self.features.index, given.names), -1]]
-        return candidates.unpack(mean_losses), candidates.unpack(finite(gradients))
+        return candidates.unpack(mean_losses), candidates.unpack_gradients(finite(gradients))
 
     def fit(self, *, intercept: bool = True) -> Fit:
         """The θ with the least 𝓛. Unlike `linloss.fit`, this cannot refine it on the data."""
@@ -121,7 +123,7 @@ class Summary(SummaryDisplay):
         except OverflowError:
             raise overflow() from None
         target = other.target if self.target is None else self.target
-        return Summary(totals.n, totals.n_skipped, self.n_features, self.features, target, totals)
+        return replace(self, n=totals.n, n_skipped=totals.n_skipped, target=target, _totals=totals)
 
     def __radd__(self, other: Any) -> "Summary":
         return self if other == 0 else NotImplemented  # `sum` starts from 0.
@@ -129,8 +131,10 @@ class Summary(SummaryDisplay):
     def _list_features(self) -> str:
         return f"({list_names(self.features)})" if self.features else f"{self.n_features} unnamed"
 
-    def _aligned(self, candidates: Candidates) -> Candidates:
-        return for_summary(candidates, self.features, self.n_features)
+    def _aligned(self, thetas: Thetas) -> Candidates:
+        columns = self._columns
+        offer = Offer("the summary", self.n_features if columns is None else lambda: columns)
+        return line_up(thetas, offer).on_columns(columns, offer.owner)
 
     def _mean_errors(self, candidates: Candidates) -> Floats:
         """b − ȳ + w·x̄, in the order in which large offsets cancel first."""

@@ -1,7 +1,7 @@
 """The parameters of a linear model."""
 
 import os
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from linloss._render.terminal import printable
 from linloss._values import same
@@ -59,3 +59,13 @@ class Theta(NamedTuple):
 
     def __ne__(self, other: object) -> bool:
         return not self == other
+
+    # A tuple's own + and * would join or repeat the pair, which looks like arithmetic and is not.
+    def __add__(self, other: object) -> NoReturn:
+        raise TypeError("a Theta has no arithmetic: compute w and b apart, and pass them to Theta")
+
+    __radd__ = __mul__ = __rmul__ = __add__  # type: ignore[misc]
+
+
+# Without this, a NumPy number would turn the pair into an array instead of calling `__rmul__`.
+Theta.__array_ufunc__ = None  # type: ignore[attr-defined]

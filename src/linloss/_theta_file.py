@@ -39,13 +39,21 @@ def read_theta(path: str | os.PathLike[str]) -> tuple[Any, float]:
             f"{os.fspath(path)} is damaged or is not a Theta file: {error}. "
             f"Save it again, or write it like {_EXAMPLE}"
         ) from None
+    if version is None:
+        raise ValueError(
+            f"{os.fspath(path)} holds a printed result, not a saved model: save the model with "
+            "linloss fit -o FILE, or with Theta.save"
+        )
     raise ValueError(
         f"{os.fspath(path)} has format {version}, but this version of linloss reads format "
         f"{FORMAT}; upgrade linloss"
     )
 
 
-def _format_number(content: Any) -> int:
+def _format_number(content: Any) -> int | None:
+    """Give the format of a saved model, or None for what `--json` and `to_dict` give."""
+    if isinstance(content, dict) and "mean_loss" in content and "format" not in content:
+        return None
     version = content.get("format") if isinstance(content, dict) else None
     if type(version) is not int or version < 1:
         raise ValueError('it has no "format" number')

@@ -6,6 +6,7 @@ which they share the reading and checking of arguments, and none of the arithmet
 
 from collections.abc import Sequence
 
+from linloss._inputs import NO_Y
 from linloss._lists import Lists
 from linloss._types import DataLike, Floats, Missing, ParameterLike, PerCandidate
 
@@ -62,7 +63,7 @@ def predict(
     >>> predict([[50, 2], [30, 1]], [3, 10], 20)
     array([190., 120.])
     """
-    given = Lists(X, ..., w, b, missing, out=out)
+    given = Lists(X, NO_Y, w, b, missing, out=out)
     return given.per_row([[predict_row(x, w, b) for x in given.X] for w, b in given.thetas])
 
 
@@ -119,7 +120,7 @@ def loss_and_gradient(
     given = Lists(X, y, w, b, missing, sample_weight, averages=True)
     return (
         given.per_candidate([_mean_loss(given, w, b) for w, b in given.thetas]),
-        given.per_candidate([_gradient(given, w, b) for w, b in given.thetas]),
+        given.gradients([_gradient(given, w, b) for w, b in given.thetas]),
     )
 
 

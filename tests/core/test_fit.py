@@ -25,7 +25,7 @@ def test_weighted_least_squares(kernel, fit, intercept, n_rows):
     variances = squares / ((s > 0).sum() - rank) * (np.linalg.pinv(A) ** 2).sum(axis=1)
     centre = np.average(y, weights=s) if intercept else 0
     best = fit(X, y, sample_weight=s, intercept=intercept)
-    assert (best.rank, best.unique, best.n) == (rank, True, n_rows)
+    assert (best.rank, best.unique, best.n) == (rank, True, (s > 0).sum())
     assert [*best.w, best.b][:rank] == pytest.approx(theta, rel=1e-9)
     assert [*best.w_standard_error, best.b_standard_error][:rank] == pytest.approx(variances**0.5)
     assert best.mean_loss == pytest.approx(squares / s.sum(), rel=1e-12)
@@ -71,11 +71,11 @@ def test_a_constant_column_gets_no_weight(fit):
 def dependent_columns(n_rows):
     rng = np.random.default_rng(3)
     x, z = rng.normal(size=(2, n_rows)) * 10
-    celsius = np.float32(x + 15)
+    celsius = x + 15
     dummies = np.eye(3)[np.arange(n_rows) % 3]
     return {
         "offset": (np.column_stack([x, x + 4e9]), 2),
-        "fahrenheit": (np.column_stack([celsius, celsius * np.float32(1.8) + 32]), 2),
+        "fahrenheit": (np.column_stack([celsius, celsius * 1.8 + 32]), 2),
         "sum": (np.column_stack([x, z, x + z]), 3),
         "dummies": (np.column_stack([x, dummies]), 4),
         "close but distinct": (np.column_stack([x, x + 1e-10 * z]), 3),
@@ -130,9 +130,48 @@ def test_one_row_and_no_features(fit):
     assert fit(np.empty((3, 0)), [1, 2, 6]).b == 3
 
 
-@pytest.mark.parametrize("x", [np.float32(1e7 + np.arange(8)), np.float16(2015 + np.arange(10))])
-def test_a_narrow_float_that_varies_by_several_steps_counts(x):
-    assert linloss.fit(x, np.arange(len(x))).w == pytest.approx([1])
+@both
+@pytest.mark.parametrize("dtype", ["f8", "f4", "i4"])
+def test_the_rank_does_not_depend_on_the_dtype(fit, dtype):
+    year = np.arange(2020, 2024)
+    best = fit(np.column_stack([year, year**2]).astype(dtype), 2 * (year - 2021.5) ** 2)
+    assert (best.rank, best.mean_loss) == (3, 0)
+    assert best.w == pytest.approx([-8086, 2])
+
+
+@pytest.mark.parametrize("x", [np.float32(2**24 - 2 + np.arange(2)), np.float16([2046, 2047])])
+def test_a_narrow_float_that_varies_by_one_step_counts(x):
+    assert linloss.fit(x, [0, 1]).w == pytest.approx([1])
+
+
+@both
+@pytest.mark.parametrize("constant", [np.ones((60, 1)), np.eye(3)[np.arange(60) % 3] * [1, 2, 7]])
+def test_r2_is_centred_where_the_features_span_a_constant(fit, constant):
+    X, y, _, _ = sample(60, 2)
+    X, y, s = np.hstack([X, constant]), y + 100, weights(60)
+    best = fit(X, y, sample_weight=s, intercept=False)
+    assert best.r2 == pytest.approx(fit(X, y, sample_weight=s).r2, rel=1e-10)
+    assert "from 0" not in best.to_text()
+    assert "R² is measured from 0" in fit(X[:, :2], y, intercept=False).to_text()
+
+
+@pytest.mark.parametrize("verb", [linloss.fit, linloss.summarize])
+def test_y_is_not_fitted_on_its_own_column_of_an_array(verb):
+    table = np.array([[50.0, 2, 200], [30, 1, 115], [72, 3, 290], [18, 1, 85]])
+    with pytest.raises(ValueError, match="column 2 of X is y"):
+        verb(table, table[:, 2])
+    assert verb(table, table[:, 2].copy()).n == 4
+    assert verb(table[:, :2], table[:, 2]).n == 4
+    assert verb(table[:, 0], table[:, 0]).n == 4
+
+
+def test_a_feature_named_b_is_told_from_the_intercept():
+    best = linloss.fit({"a": [1, 2, 4, 3], "b": [5, 3, 1, 0]}, [1, 2, 4, 4])
+    assert [line.split("  ")[2] for line in best.to_text().splitlines()[4:7]] == [
+        "a",
+        "w₂ (b)",
+        "b",
+    ]
 
 
 @pytest.mark.parametrize("intercept", [True, False])

@@ -51,10 +51,25 @@ def test_worst_row_is_the_first_of_its_ties_and_counts_skipped_rows(kernel, wors
     y[3], s[3] = 60, 0
     score = linloss.score(x, y, [1], 0, sample_weight=s, missing="skip")
     assert (score.worst_row, score.max_error) == (worst_row, 5)
-    assert (score.n, score.n_skipped) == (99_999, 1)
+    assert (score.n, score.n_skipped) == (99_998, 2)
 
 
 def test_worst_row_of_a_perfect_model_has_some_weight():
     s = np.zeros(40_000)
     s[33_333] = 1
     assert linloss.score(s, s, [1], 0, sample_weight=s).worst_row == 33_333
+
+
+def test_errors_whose_squares_underflow_are_refused():
+    x, y = [1e-170, 2e-170], [2e-170, 5e-170]
+    with pytest.raises(ValueError, match=r"underflow.*smaller units"):
+        linloss.score(x, y, [1], 0)
+    with pytest.raises(ValueError, match="underflow"):
+        linloss.compare(x, y, {"far": ([1], 0), "near": ([2], 0)})
+
+
+@pytest.mark.parametrize("unit", [1e-170, 1e170])
+def test_r2_of_a_perfect_model_in_any_unit(unit):
+    y = np.array([1, 2, 4]) * unit
+    score = linloss.score(y, y, [1], 0)
+    assert (score.rmse, score.r2) == (0, 1)

@@ -15,7 +15,8 @@ def test_answers_as_the_data_would(kernel, n_rows, d):
     options = {"sample_weight": weights(n_rows), "missing": "skip"}
     summary = linloss.summarize(X, y, **options)
     mean_losses, gradients = linloss.loss_and_gradient(X, y, w, b, **options)
-    assert (summary.n, summary.n_skipped) == (np.isfinite(y).sum(), np.isnan(y).sum())
+    n = (np.isfinite(y) & (weights(n_rows) > 0)).sum()
+    assert (summary.n, summary.n_skipped) == (n, n_rows - n)
     np.testing.assert_allclose(summary.mean_loss(w, b), mean_losses, rtol=1e-13)
     found = summary.loss_and_gradient(w, b)
     assert (found[0] == summary.mean_loss(w, b)).all()
@@ -43,7 +44,7 @@ def test_adding_and_pickling():
         for rows in np.split(np.arange(3000), 3)
     ]
     expected = linloss.mean_loss(X, y, w, b, sample_weight=s)
-    assert sum(parts).n == 3000
+    assert sum(parts).n == (s > 0).sum()
     assert sum(parts).mean_loss(w, b) == pytest.approx(expected, rel=1e-14)
     assert parts[0] == pickle.loads(pickle.dumps(parts[0])) != parts[1]
 
@@ -61,7 +62,7 @@ def test_named_weights_keep_their_own_order():
     assert [mean_loss, *gradient] == pytest.approx([62.5, -15, -350, -5])
     with pytest.raises(ValueError, match="no column 'area'"):
         summary.mean_loss({"area": 3}, 20)
-    with pytest.raises(ValueError, match="the summary does not"):
+    with pytest.raises(ValueError, match="the summary has no column names"):
         linloss.summarize(*APARTMENTS).mean_loss({"m2": 3, "rooms": 10}, 20)
 
 

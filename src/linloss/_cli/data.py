@@ -10,9 +10,6 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-
-from linloss._cli.array_table import ArrayTable
 from linloss._sources.files import open_file, scan
 from linloss._sources.files.base import ArrowTable, Dialect, FileTable
 from linloss._sources.table import Piece
@@ -28,7 +25,7 @@ def open_data(arguments: argparse.Namespace) -> Iterator[FileTable]:
     """Open the data for as long as the block lasts."""
     with ExitStack() as stack:
         path = _rereadable(arguments.data, stack)
-        opened = open_file(
+        table = open_file(
             scan(
                 path,
                 sheet=arguments.sheet,
@@ -38,7 +35,6 @@ def open_data(arguments: argparse.Namespace) -> Iterator[FileTable]:
                 totals_row=arguments.totals_row,
             )
         )
-        table = ArrayTable(opened, path.name) if isinstance(opened, np.ndarray) else opened
         # Rows printed to the same terminal would run into the bar.
         prints_rows = arguments.run.__name__ == "predict" and not arguments.output
         show_bar = sys.stderr.isatty() and not (prints_rows and sys.stdout.isatty())

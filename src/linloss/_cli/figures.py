@@ -24,7 +24,13 @@ def save_predictions(table: Table, theta: linloss.Theta, arguments: Namespace) -
     """Plot ŷ against y."""
     from linloss.plot import predicted_vs_observed
 
-    figure = predicted_vs_observed(table, arguments.target, *theta, missing=arguments.missing)
+    figure = predicted_vs_observed(
+        table,
+        arguments.target,
+        *theta,
+        sample_weight=arguments.sample_weight,
+        missing=arguments.missing,
+    )
     _save(figure, arguments.plot)
 
 

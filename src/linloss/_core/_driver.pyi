@@ -34,9 +34,8 @@ class Batch:
 class Totals:
     n: int
     n_skipped: int
-    n_positive: int
+    n_missing: int
     weight: float
-    epsilons: _Floats
     def __init__(self, task: Task, n_candidates: int, n_features: int) -> None: ...
     def __add__(self, other: Totals) -> Totals: ...
     def means(self, index: int = 0) -> _Floats: ...

@@ -2,18 +2,23 @@
 
 import functools
 import sys
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Set
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from linloss._inputs.kinds import check_indexes, is_dask, is_pandas, open_column, open_data
-from linloss._inputs.theta import Candidates
+from linloss._inputs.kinds import is_dask, is_name, is_pandas, open_column, open_data
+from linloss._inputs.line_up import Candidates, Offer, line_up
+from linloss._inputs.pairing import check_indexes, check_pairing
+from linloss._inputs.theta import Thetas
+from linloss._sources.files.array_table import ArrayTable
 from linloss._sources.memory import MemoryTable
 from linloss._sources.source import MemorySource, Named, Source, StreamedSource
 from linloss._sources.table import Table, list_names
-from linloss._sources.values import Values
+from linloss._sources.values import Values, array_values
 from linloss._types import DataLike, Missing, Names
+
+NO_Y: Any = ...  # Stands for y in a verb that has no need of it.
 
 
 class Data(NamedTuple):
@@ -21,36 +26,35 @@ class Data(NamedTuple):
 
     source: Source
     n_features: int
-    names: Names | None
-    target: Hashable | None = None
-    weight_name: Hashable | None = None
-    weighted: bool = False
-    skip: bool = False
-
-
-class _Wanted(NamedTuple):
-    """What is known of the features before X is seen."""
-
-    names: Names | None
-    n_weights: int | None
-    argument: str  # The one that names them.
-
-
-_NO_Y: Any = ...
+    columns: Names | None  # The label of each feature, or None for the columns of an array.
+    names: Names | None  # The same, unless they are only the numbers that pandas gives by default.
+    target: Hashable | None
+    weight_name: Hashable | None
+    weighted: bool
+    skip: bool
+    in_order: bool  # Whether every reading gives the rows in the same order.
 
 
 def check_data(
     X: DataLike,
     y: DataLike,
-    candidates: Candidates,
+    thetas: Thetas,
     sample_weight: DataLike = None,
     missing: Missing = "raise",
-) -> Data:
-    """Open the features that the candidates weigh. `y` is `...` where there is no need of it."""
-    names, d = candidates.names, candidates.w.shape[1]
-    if candidates.numbered and is_pandas(X) and X.ndim == 2 and set(X.columns) == set(range(d)):
-        names = tuple(range(d))
-    return _open(X, y, sample_weight, _Wanted(names, d, "w"), missing)
+) -> tuple[Data, Candidates]:
+    """Line the weights up with the columns of X, and open those columns."""
+    is_named = any(part.names is not None and not part.numbered for part in thetas.parts)
+    n_weights = thetas.parts[0].w.shape[1]
+    if n_weights != 1 and is_pandas(X) and X.ndim == 1 and thetas.parts[0].names is not None:
+        X = X.to_frame().T.reset_index(drop=True)  # It is one example, whose labels must count.
+        y, sample_weight = map(_as_one_row, (y, sample_weight))
+    inputs = _Inputs(X, y, sample_weight, missing)
+    if not is_named:
+        inputs.take_npy_as_array()
+    if n_weights != 1:
+        inputs.take_vector_as_example(n_weights)
+    candidates = line_up(thetas, inputs.offer())
+    return inputs.open(candidates.columns, is_named), candidates
 
 
 def check_features(
@@ -61,132 +65,161 @@ def check_features(
     missing: Missing,
 ) -> Data:
     """Open the features that are named, or else all of X."""
-    names: Any = None
-    if features is not None:
-        names = tuple(features) if np.iterable(features) and not _is_name(features) else (features,)
-        if not all(isinstance(name, Hashable) for name in names):
-            raise TypeError(f"features must be a list of column names, got {features!r:.60}")
-        if len(set(names)) < len(names):
-            raise ValueError(f"features must name each column once, got {list_names(names)}")
-        if _is_name(y) and y in names:
-            raise ValueError(f"features must not include the target {y!r}, which would fit itself")
-    return _open(X, y, sample_weight, _Wanted(names, None, "features="), missing)
-
-
-def _open(X: Any, y: Any, sample_weight: Any, wanted: _Wanted, missing: Missing) -> Data:
-    if not isinstance(missing, str) or missing not in ("raise", "skip"):
-        raise ValueError(f'missing must be "raise" or "skip", got {missing!r}')
-    if y is None:
-        raise TypeError("y is required, got None")
-    data = (_open_dask if is_dask(X) else _open_local)(X, y, sample_weight, wanted)
-    return data._replace(weighted=sample_weight is not None, skip=missing == "skip")
-
-
-def _open_local(X: Any, y: Any, sample_weight: Any, wanted: _Wanted) -> Data:
-    y, sample_weight = (one.compute() if is_dask(one) else one for one in (y, sample_weight))
-    check_indexes({"X": X, "y": y, "sample_weight": sample_weight})
-    opened = open_data(X, "X")
-    if isinstance(opened, Values):
-        return _open_array(opened, None if y is _NO_Y else y, sample_weight, wanted)
-    return _open_table(opened, None if y is _NO_Y else y, sample_weight, wanted)
-
-
-def _open_array(X: Values, y: Any, sample_weight: Any, wanted: _Wanted) -> Data:
-    shape = X.shape
-    if len(shape) not in (1, 2):
-        raise ValueError(f"X must have the shape (N, d), or (N,) for one feature, got {shape}")
-    if wanted.names is not None and (wanted.argument == "w" or len(wanted.names) == 0):
+    names = None if features is None else _feature_names(features, y)
+    inputs = _Inputs(X, y, sample_weight, missing)
+    inputs.take_npy_as_array(unless_it_has=names)
+    offer = inputs.offer()
+    if not isinstance(offer.columns, int):
+        columns = offer.all_names("features=[names]") if names is None else names
+        return inputs.open(columns, is_named=names is not None)
+    if names is not None and len(names) != offer.columns:
         raise ValueError(
-            f"{wanted.argument} names its features ({list_names(wanted.names)}) but X has no "
-            "column names: pass a table, or the weights as a list in the order of X's columns"
+            f"features must have one name per column of X ({offer.columns}), got {len(names)}"
         )
-    for label, given in (("y", y), ("sample_weight", sample_weight)):
-        if isinstance(given, str):
-            raise TypeError(
-                f"{label} must be numbers, got the name {given!r} while X has no column names: "
-                "pass the values, or a table as X"
-            )
-    features: Values | list[Values] = X
-    if len(shape) == 1 and (wanted.n_weights in (None, 1) or shape == (0,)):
-        features, shape = [X], (shape[0], wanted.n_weights or 1)
-    elif len(shape) == 1:
-        features, shape = Values(np.asanyarray(X.readable())[None, :]), (1, shape[0])
-        y, sample_weight = ([one] if np.isscalar(one) else one for one in (y, sample_weight))
-    _check_width(shape[1], wanted)
-    others = [
-        None if given is None else open_column(given, label)
-        for label, given in (("y", y), ("sample_weight", sample_weight))
-    ]
-    return Data(MemorySource(shape[0], features, *others), shape[1], wanted.names)
+    check_ordered(features)
+    return inputs.open(names, is_named=True)
 
 
-def _open_table(table: Table, y: Any, sample_weight: Any, wanted: _Wanted) -> Data:
-    others = [_name_or_column(y, "y"), _name_or_column(sample_weight, "sample_weight")]
-    target, weight_name = (other.name if isinstance(other, Named) else None for other in others)
-    names = wanted.names
-    if names is None:
-        names = tuple(table.column_names())
-        if target is not None or weight_name is not None:
-            example = "w={name: weight}" if wanted.argument == "w" else "features=[names]"
-            raise ValueError(
-                f"with a column name as {'sample_weight' if target is None else 'y'}, the features "
-                f"must be named too, as in {example}; the columns are {list_names(names)}"
-            )
-        _check_width(len(names), wanted)
-    source: Source
-    if isinstance(table, MemoryTable):
-        columns = [table.column(one.name) if isinstance(one, Named) else one for one in others]
-        source = MemorySource(table.n_rows, [table.column(name) for name in names], *columns)
-    else:
-        source = StreamedSource(table, names, *others)
-    numbered = wanted.names is None and names == tuple(range(len(names)))
-    return Data(source, len(names), None if numbered else names, target, weight_name)
+def check_ordered(features: Any) -> None:
+    """Refuse a set of labels for columns that are known only by their position."""
+    if isinstance(features, Set) and not hasattr(features, "mapping") and len(features) > 1:
+        raise TypeError("features must be in the order of the columns, got a set: pass a list")
 
 
-def _name_or_column(given: Any, label: str) -> Named | Values | None:
-    if given is None:
-        return None
-    return Named(given) if _is_name(given) else open_column(given, label)
+def _feature_names(features: Any, y: Any) -> Names:
+    names = tuple(features) if np.iterable(features) and not is_name(features) else (features,)
+    if not all(isinstance(name, Hashable) for name in names):
+        raise TypeError(f"features must be a list of column names, got {features!r:.60}")
+    if len(set(names)) < len(names):
+        raise ValueError(f"features must name each column once, got {list_names(names)}")
+    if is_name(y) and y in names:
+        raise ValueError(f"features must not include the target {y!r}, which would fit itself")
+    return names
 
 
-def _is_name(given: Any) -> bool:
-    if isinstance(given, tuple):  # As in a pandas MultiIndex.
-        return any(isinstance(level, str) for level in given)
-    return isinstance(given, (str, int, np.integer))
+def _as_one_row(given: Any) -> Any:
+    return [given] if np.isscalar(given) and not isinstance(given, str) else given
 
 
-def _check_width(n_features: int, wanted: _Wanted) -> None:
-    if wanted.n_weights is not None and wanted.n_weights != n_features:
-        raise ValueError(
-            f"w must have one weight per feature of X ({n_features}), got {wanted.n_weights}: "
-            "X has a row per example, and b is given apart"
+class _Inputs:
+    """X and the columns beside it, from the checks on the whole to the choice of the features."""
+
+    def __init__(self, X: Any, y: Any, sample_weight: Any, missing: Missing) -> None:
+        if not isinstance(missing, str) or missing not in ("raise", "skip"):
+            raise ValueError(f'missing must be "raise" or "skip", got {missing!r}')
+        if y is None:
+            raise TypeError("y is required, got None")
+        self._skip = missing == "skip"
+        self._roles = {} if y is NO_Y else {"y": y}
+        if sample_weight is not None:
+            self._roles["sample_weight"] = sample_weight
+        self._in_order = check_pairing({"X": X, **self._roles})
+        self._dask = _as_dask_matrix(X) if is_dask(X) else None
+        if self._dask is not None:
+            X = _no_rows_of(self._dask)  # This meets every rule that needs no rows.
+        elif lazy := {role: given for role, given in self._roles.items() if is_dask(given)}:
+            self._roles |= {role: given.compute() for role, given in lazy.items()}
+            check_indexes({"X": X, **self._roles})
+        self._X = open_data(X, "X")
+
+    def take_npy_as_array(self, unless_it_has: Names | None = None) -> None:
+        """Read a plain `.npy` file as the array that it holds, unless a column of it is named."""
+        table = self._X
+        if not isinstance(table, ArrayTable) or table.array.dtype.names:
+            return
+        if unless_it_has and set(map(str, unless_it_has)) <= set(table.column_names()):
+            return
+        if not any(isinstance(given, str) for given in self._roles.values()):
+            self._X = array_values(table.array, "X")
+
+    def take_vector_as_example(self, n_features: int) -> None:
+        """Take a 1-D X as one row, because there are too many weights for it to be one column."""
+        if isinstance(self._X, Values) and len(self._X.shape) == 1:
+            vector = np.asanyarray(self._X.readable())
+            self._X = Values(vector[None, :] if len(vector) else np.empty((0, n_features)))
+            self._roles = {role: _as_one_row(given) for role, given in self._roles.items()}
+
+    def offer(self) -> Offer:
+        if not isinstance(self._X, Values):
+            taken_by = next((role for role, given in self._roles.items() if is_name(given)), None)
+            return Offer("X", self._X.column_names, taken_by)
+        shape = self._X.shape
+        if len(shape) not in (1, 2):
+            raise ValueError(f"X must have the shape (N, d), or (N,) for one feature, got {shape}")
+        for role, given in self._roles.items():
+            if isinstance(given, str):
+                raise TypeError(
+                    f"{role} must be numbers, got the name {given!r} while X has no column names: "
+                    "pass the values, or a table as X"
+                )
+        return Offer("X", shape[1] if len(shape) == 2 else 1)
+
+    def open(self, columns: Names | None, is_named: bool) -> Data:
+        """Open these columns of a table, or all those of an array, which `columns` may label."""
+        named = {role: given for role, given in self._roles.items() if is_name(given)}
+        if self._dask is None:
+            source = _open_source(self._X, self._roles, columns)
+        else:
+            source = self._open_dask(columns, list(named.values()))
+        n_features = self.offer().columns if columns is None else len(columns)
+        assert isinstance(n_features, int)
+        is_numbered = not is_named and columns == tuple(range(n_features))
+        return Data(
+            source,
+            n_features,
+            columns,
+            names=None if is_numbered else columns,
+            target=named.get("y"),
+            weight_name=named.get("sample_weight"),
+            weighted="sample_weight" in self._roles,
+            skip=self._skip,
+            in_order=self._in_order,
         )
-    if wanted.names is not None and len(wanted.names) != n_features:
-        raise ValueError(
-            f"features must have one name per column of X ({n_features}), got {len(wanted.names)}"
-        )
+
+    def _open_dask(self, columns: Names | None, other_names: list[Hashable]) -> Source:
+        from linloss._sources.partitions import DaskSource
+
+        X: Any = self._dask
+        roles = dict(self._roles)
+        for role, given in roles.items():
+            if not (is_name(given) or is_dask(given) or is_pandas(given)):
+                roles[role] = np.asanyarray(open_column(given, role).readable())
+        _open_source(self._X, {role: _no_rows_of(given) for role, given in roles.items()}, columns)
+        if hasattr(X, "columns") and columns:
+            X = X[list(dict.fromkeys([*columns, *other_names]))]
+        return DaskSource(X, roles, functools.partial(_open_partition, tuple(roles), columns))
 
 
-def _open_dask(X: Any, y: Any, sample_weight: Any, wanted: _Wanted) -> Data:
-    from linloss._sources.partitions import DaskSource
+def _open_source(X: Table | Values, roles: dict[str, Any], columns: Names | None) -> Source:
+    if isinstance(X, Values):
+        others = {role: open_column(given, role) for role, given in roles.items()}
+        return MemorySource(X.shape[0], X if len(X.shape) == 2 else [X], **others)
+    assert columns is not None
+    if isinstance(X, MemoryTable):
+        others = {
+            role: X.column(given) if is_name(given) else open_column(given, role)
+            for role, given in roles.items()
+        }
+        return MemorySource(X.n_rows, [X.column(name) for name in columns], **others)
+    streamed = {
+        role: Named(given) if is_name(given) else open_column(given, role)
+        for role, given in roles.items()
+    }
+    return StreamedSource(X, columns, **streamed)
 
-    others = {"y": y, "sample_weight": sample_weight}
-    for label, given in others.items():
-        absent = given is None or given is _NO_Y
-        if not (absent or _is_name(given) or is_dask(given) or is_pandas(given)):
-            others[label] = np.asanyarray(open_column(given, label).readable())
+
+def _open_partition(roles: tuple[str, ...], columns: Names | None, X: Any, *others: Any) -> Source:
+    by_role = dict(zip(roles, others, strict=True))
+    check_indexes({"X": X, **by_role})
+    return _open_source(open_data(X, "X"), by_role, columns)
+
+
+def _as_dask_matrix(X: Any) -> Any:
     if X.ndim == 1:
-        X = X.to_frame() if hasattr(X, "to_frame") else X[:, None]
+        return X.to_frame() if hasattr(X, "to_frame") else X[:, None]
     if not hasattr(X, "columns") and np.isnan(X.shape[1:]).any():
         raise ValueError("X must have a known number of columns: call X.compute_chunk_sizes()")
-    # An empty piece of each argument meets every rule that needs no rows.
-    empty = [_no_rows_of(given) for given in (X, *others.values())]
-    data = _open_local(empty[0], empty[1], empty[2], wanted)
-    if hasattr(X, "columns") and data.names:
-        used = [*data.names, data.target, data.weight_name]
-        X = X[[name for name in dict.fromkeys(used) if name is not None]]
-    open_local = functools.partial(_open_partition, wanted=wanted)
-    return data._replace(source=DaskSource(X, others, open_local))
+    return X
 
 
 def _no_rows_of(given: Any) -> Any:
@@ -195,7 +228,3 @@ def _no_rows_of(given: Any) -> Any:
     if hasattr(given, "divisions"):
         return sys.modules["dask.dataframe"].utils.make_meta(given)
     return np.empty((0, *given.shape[1:]), given.dtype) if getattr(given, "ndim", 0) else given
-
-
-def _open_partition(X: Any, y: Any, sample_weight: Any, wanted: _Wanted) -> Source:
-    return _open_local(X, y, sample_weight, wanted).source

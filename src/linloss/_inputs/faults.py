@@ -6,6 +6,9 @@ from linloss._inputs.data import Data
 from linloss._sources.source import Place
 from linloss._types import Floats
 
+# Below this, the squares of the errors come too close to the end of float64 to keep their digits.
+SMALLEST_MEAN_LOSS = 1e-290
+
 
 def check_rows(rows: Floats, place: Place, data: Data) -> None:
     """Raise for the first bad value among rows of [X, y, sample weight]."""
@@ -32,14 +35,16 @@ def check_rows(rows: Floats, place: Place, data: Data) -> None:
     raise ValueError(f"sample_weight must not be negative, got {value} at {where}")
 
 
-def check_counts(n: int, n_skipped: int, n_positive: int) -> None:
-    """Raise if there is nothing to average."""
-    if n_positive:
-        return
+def check_counts(n: int, n_skipped: int, n_missing: int) -> None:
+    """Raise if there is nothing to average. The skipped rows include those with a missing value."""
     if n:
-        raise ValueError(f"sample_weight must be positive somewhere, got 0 in all {n} rows used")
-    if n_skipped:
-        raise ValueError(f"no rows are left: all {n_skipped} have a missing value")
+        return
+    if n_weightless := n_skipped - n_missing:
+        raise ValueError(
+            f"sample_weight must be positive somewhere, got 0 in all {n_weightless} rows used"
+        )
+    if n_missing:
+        raise ValueError(f"no rows are left: all {n_missing} have a missing value")
     raise no_rows()
 
 
@@ -48,6 +53,15 @@ def finite(results: Floats) -> Floats:
     if not np.isfinite(results).all():
         raise overflow()
     return results
+
+
+def check_underflow(mean_losses: Floats, max_errors: Floats) -> None:
+    """Raise if errors that are not 0 have squares too small to take a root of, or to rank."""
+    if np.count_nonzero(max_errors[mean_losses < SMALLEST_MEAN_LOSS]):
+        raise ValueError(
+            "the losses underflow float64, as the errors are below about 1e-145: use smaller "
+            "units for y"
+        )
 
 
 def no_rows() -> ValueError:

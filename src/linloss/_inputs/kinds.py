@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from linloss._sources.files import Scan, open_file
+from linloss._sources.files.array_table import ArrayTable
 from linloss._sources.memory import Columns, MemoryTable
 from linloss._sources.table import Table
 from linloss._sources.values import Values, array_values
@@ -22,6 +23,13 @@ def is_dask(data: Any) -> bool:
 def is_pandas(data: Any) -> bool:
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(data, (pandas.Series, pandas.DataFrame))
+
+
+def is_name(given: Any) -> bool:
+    """Tell a column's name from its values."""
+    if isinstance(given, tuple):  # A pandas MultiIndex names its columns so.
+        return any(isinstance(level, str) for level in given)
+    return isinstance(given, (str, int, np.integer))
 
 
 def open_values(data: Any, label: str) -> Values:
@@ -41,6 +49,8 @@ def open_values(data: Any, label: str) -> Values:
 def open_column(data: Any, label: str) -> Values:
     """Open one value per row: (N,), (N, 1), or a table of one column."""
     opened = open_data(data, label)
+    if isinstance(opened, ArrayTable):
+        opened = open_data(opened.array, label)
     if isinstance(opened, MemoryTable) and len(names := opened.column_names()) == 1:
         return opened.column(names[0])
     if not isinstance(opened, Values):
@@ -69,22 +79,3 @@ def open_data(data: Any, label: str) -> Table | Values:
     from linloss._sources.frames import open_frame
 
     return open_frame(data) or open_values(data, label)
-
-
-def check_indexes(arguments: Mapping[str, Any]) -> None:
-    """Refuse pandas objects whose rows may not correspond."""
-    if "pandas" not in sys.modules:
-        return
-    indexed = []
-    for label, data in arguments.items():
-        if isinstance(data, Mapping):
-            indexed += [(f"{label}[{k!r}]", one.index) for k, one in data.items() if is_pandas(one)]
-        elif is_pandas(data):
-            indexed.append((label, data.index))
-    for label, index in indexed[1:]:
-        first_label, first = indexed[0]
-        if len(index) == len(first) and not index.equals(first):
-            raise ValueError(
-                f"{first_label} and {label} have different pandas indexes: align them with "
-                ".reindex(), or pass .to_numpy() to pair them by position"
-            )

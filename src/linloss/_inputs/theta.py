@@ -1,161 +1,128 @@
-"""The rules for w and b."""
+"""The rules for w and b, before they meet any data."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from linloss._inputs.kinds import check_indexes, is_pandas, open_data, open_values
+from linloss._core import floats_from_list
+from linloss._inputs.kinds import is_pandas, open_data, open_values
+from linloss._inputs.pairing import check_indexes
 from linloss._sources.memory import MemoryTable
-from linloss._sources.table import list_names, unknown_column
+from linloss._sources.table import list_names
 from linloss._sources.values import Values
 from linloss._theta import Theta
-from linloss._types import Floats, Names, ParameterLike, PerCandidate
+from linloss._types import Floats, Names, ParameterLike
 
 
-class Candidates(NamedTuple):
-    """K values of θ, all finite."""
+class Parameters(NamedTuple):
+    """Finite values of θ whose weights have the same names, in the same order."""
 
-    w: Floats  # (K, d)
-    b: Floats  # (K,)
+    w: Floats  # The shape is (K, d).
+    b: Floats  # The shape is (K,).
     names: Names | None
+    numbered: bool = False  # Whether the names are 0, 1, …, which pandas also uses for none.
+    label: str = "w"  # What a message calls these weights.
+
+
+class Thetas(NamedTuple):
+    """All the candidates of one call, in order."""
+
+    parts: list[Parameters]
     many: bool  # False where the user gave one θ, and expects no axis for K.
-    numbered: bool = False  # Whether w had the labels 0, 1, …, which pandas also uses for none.
-
-    def unpack(self, values: Any) -> PerCandidate:
-        """Shape one value per candidate as the user expects."""
-        if self.many:
-            return values
-        return values.item(0) if values.ndim == 1 else values[0]
-
-    def shape_for(self, n_rows: int) -> tuple[int, ...]:
-        """The shape of a result per row."""
-        return (n_rows, len(self.b)) if self.many else (n_rows,)
-
-    def on_features(self, features: Sequence[Hashable]) -> "Candidates":
-        """Spread named weights over these features, with 0 for the others."""
-        position = {name: i for i, name in enumerate(features)}
-        w = np.zeros((len(self.b), len(features)))
-        w[:, [position[name] for name in self.names or ()]] = self.w
-        return self._replace(w=w, names=tuple(features))
 
 
-def check_theta(w: ParameterLike, b: ParameterLike) -> Candidates:
+def check_theta(w: ParameterLike, b: ParameterLike) -> Thetas:
+    if isinstance(w, list | tuple) and w and (isinstance(w[0], Mapping) or is_pandas(w[0])):
+        return _check_list_of_named(w, b)
     names, weights = _named_weights(w)
-    intercepts = _floats(b, "b")
     if weights.ndim > 2:
         raise ValueError(f"w must have the shape (d,) or (K, d), got {weights.shape}")
-    if intercepts.ndim > 1:
-        raise ValueError(f"b must be a number or have the shape (K,), got {intercepts.shape}")
-    many = weights.ndim == 2 or intercepts.ndim == 1
-    n_candidates = len(weights) if weights.ndim == 2 else intercepts.size
-    if intercepts.ndim == 1 and len(intercepts) != n_candidates:
-        raise ValueError(
-            f"b must be a number or have one value per row of w ({n_candidates}), "
-            f"got {len(intercepts)}"
-        )
-    if n_candidates == 0:
-        raise ValueError("w and b must give at least one candidate, got none")
     if weights.ndim == 2:
         check_indexes({"w": w, "b": b})
+    intercepts, many = _check_intercepts(b, len(weights) if weights.ndim == 2 else None)
     _check_finite(weights, "w", names)
-    _check_finite(intercepts, "b", None)
     if weights.ndim < 2:
-        weights = weights.reshape(1, -1).repeat(n_candidates, axis=0)
-    if intercepts.ndim == 0:
-        intercepts = intercepts.repeat(n_candidates)
+        weights = weights.reshape(1, -1).repeat(len(intercepts), axis=0)
     numbered = not isinstance(w, Mapping) and names == tuple(range(weights.shape[1]))
-    return Candidates(
-        np.ascontiguousarray(weights), intercepts, None if numbered else names, many, numbered
-    )
+    return Thetas([Parameters(np.ascontiguousarray(weights), intercepts, names, numbered)], many)
 
 
-def check_one_theta(w: ParameterLike, b: ParameterLike) -> Candidates:
+def check_one_theta(w: ParameterLike, b: ParameterLike) -> Thetas:
     theta = check_theta(w, b)
     if theta.many:
+        n_candidates = sum(len(part.b) for part in theta.parts)
         raise ValueError(
-            f"w and b must be one θ, got {len(theta.b)} candidates; pass one, or use compare"
+            f"w and b must be one θ, got {n_candidates} candidates; pass one, or use compare"
         )
     return theta
 
 
-def for_summary(candidates: Candidates, features: Names | None, n_features: int) -> Candidates:
-    """Put the weights in the order of a summary's features, with 0 for any that is not named."""
-    if candidates.names is None:
-        if (n_weights := candidates.w.shape[1]) != n_features:
-            raise ValueError(
-                f"w must have one weight per feature of the summary ({n_features}), got {n_weights}"
-            )
-        return candidates
-    if features is None:
-        raise ValueError(
-            f"w names its features ({list_names(candidates.names)}) but the summary does not: "
-            "pass features= to summarize, or the weights as a list"
-        )
-    for name in candidates.names:
-        if name not in features:
-            raise unknown_column(name, features, "the summary")
-    return candidates.on_features(features)
-
-
-def stack_thetas(thetas: Mapping[Any, Any]) -> Candidates:
-    """Put named pairs (w, b) on the same features: all that any of them names."""
+def check_named_thetas(thetas: Mapping[Any, Any]) -> Thetas:
+    """Check the pairs (w, b) of a comparison, which may weigh different features."""
     if not isinstance(thetas, Mapping) or not thetas:
         raise ValueError(
             f'thetas must map names to pairs (w, b), as in {{"A": (w, b)}}, got {thetas!r:.40}'
         )
-    stacked = _stack_alike(list(thetas.values()))
-    if stacked is not None:
-        return stacked
-    each = {name: _one_theta(name, theta) for name, theta in thetas.items()}
-    (first_name, first), *others = each.items()
-    for name, other in others:
-        if (first.names is None) != (other.names is None):
-            raise ValueError(
-                f"of the candidates {first_name!r} and {name!r}, only one names its weights: "
-                "name them in all or in none"
-            )
-        if first.names is None and first.w.shape != other.w.shape:
-            raise ValueError(
-                f"the candidates {first_name!r} and {name!r} must have as many weights, "
-                f"got {first.w.size} and {other.w.size}"
-            )
-    candidates = list(each.values())
-    if first.names is not None:
-        features = list(dict.fromkeys(name for one in candidates for name in one.names or ()))
-        candidates = [one.on_features(features) for one in candidates]
-    w, b = np.vstack([one.w for one in candidates]), np.hstack([one.b for one in candidates])
-    return Candidates(w, b, candidates[0].names, many=True)
+    return _check_alike(list(thetas.values())) or Thetas(
+        [_check_candidate(name, theta) for name, theta in thetas.items()], many=True
+    )
 
 
-def _stack_alike(thetas: list[Any]) -> Candidates | None:
+def _check_alike(thetas: list[Any]) -> Thetas | None:
     """Check thousands of plain pairs at once, or leave them to be checked one by one."""
     if not all(isinstance(theta, tuple | list) and len(theta) == 2 for theta in thetas):
         return None
     ws, bs = [theta[0] for theta in thetas], [theta[1] for theta in thetas]
     kinds, names = set(map(type, ws)), None
-    if kinds == {dict}:
-        names = tuple(dict.fromkeys(name for w in ws for name in w))
-        ws = [[w.get(name, 0) for name in names] for w in ws]
+    if kinds == {dict} and len(set(map(tuple, ws))) == 1:
+        names, ws = tuple(ws[0]), [list(w.values()) for w in ws]
     elif not kinds <= {list, tuple, np.ndarray}:
         return None
     try:
-        stacked = check_theta(ws, bs)
+        (part,) = check_theta(ws, bs).parts
     except (TypeError, ValueError):
         return None
-    return stacked._replace(names=names) if np.ndim(ws[0]) == 1 else None
+    return Thetas([part._replace(names=names)], many=True) if np.ndim(ws[0]) == 1 else None
 
 
-def _one_theta(name: Hashable, theta: Any) -> Candidates:
+def _check_candidate(name: Hashable, theta: Any) -> Parameters:
     if not isinstance(theta, tuple | list) or len(theta) != 2:
         raise TypeError(f"candidate {name!r} must be a Theta or a pair (w, b), got {theta!r:.40}")
     try:
-        candidate = check_theta(*theta)
+        (part, *_), many = check_theta(*theta)
     except (TypeError, ValueError) as error:
         raise type(error)(f"candidate {name!r}: {error}") from None
-    if candidate.many:
-        raise ValueError(f"candidate {name!r} must be one θ, got {len(candidate.b)}: name each")
-    return candidate
+    if many:
+        raise ValueError(f"candidate {name!r} must be one θ, got several: name each")
+    return part._replace(label=f"candidate {name!r}")
+
+
+def _check_list_of_named(ws: Any, b: Any) -> Thetas:
+    """Check K dicts or series, each of which keeps its own order of the names."""
+    pairs = list(zip(ws, _check_intercepts(b, len(ws))[0].tolist(), strict=True))
+    thetas = check_named_thetas(dict(enumerate(pairs)))
+    if len({frozenset(part.names or ()) for part in thetas.parts}) > 1:
+        raise ValueError("the candidates in w must each give one weight to the same names")
+    return thetas
+
+
+def _check_intercepts(b: Any, n_candidates: int | None) -> tuple[Floats, bool]:
+    """Give one b per candidate, and say whether the result has an axis for the candidates."""
+    intercepts = _floats(b, "b")
+    if intercepts.ndim > 1:
+        raise ValueError(f"b must be a number or have the shape (K,), got {intercepts.shape}")
+    if intercepts.ndim == 1 and n_candidates not in (None, len(intercepts)):
+        raise ValueError(
+            f"b must be a number or have one value per row of w ({n_candidates}), "
+            f"got {len(intercepts)}"
+        )
+    if n_candidates == 0 or intercepts.size == 0:
+        raise ValueError("w and b must give at least one candidate, got none")
+    _check_finite(intercepts, "b", None)
+    if intercepts.ndim == 1:
+        return intercepts, True
+    return intercepts.repeat(n_candidates or 1), n_candidates is not None
 
 
 def _named_weights(w: Any) -> tuple[Names | None, Floats]:
@@ -166,8 +133,6 @@ def _named_weights(w: Any) -> tuple[Names | None, Floats]:
         return tuple(labels), _floats(w.to_numpy(), "w")
     if isinstance(w, Theta):
         raise TypeError("w must be the weights, got a whole Theta: pass *theta for w and b")
-    if isinstance(w, list | tuple) and w and (isinstance(w[0], Mapping) or is_pandas(w[0])):
-        return _stacked_by_name([_named_weights(one) for one in w])
     if not isinstance(w, (Mapping, list, tuple, np.ndarray, str, float, int)):
         table = open_data(w, "w")
         if isinstance(table, MemoryTable):
@@ -176,8 +141,8 @@ def _named_weights(w: Any) -> tuple[Names | None, Floats]:
             raise TypeError(f"w must be in memory, got a {type(w).__name__}: read it first")
     if not isinstance(w, Mapping):
         return None, _floats(w, "w")
-    if set(map(type, w.values())) <= {float}:
-        return tuple(w), np.array(list(w.values()))
+    if (plain := floats_from_list(list(w.values()))) is not None:
+        return tuple(w), plain.T
     weights = [_floats(value, f"w[{name!r}]") for name, value in w.items()]
     shapes = {weight.shape for weight in weights} - {()}
     if len(shapes) > 1 or any(len(shape) > 1 for shape in shapes):
@@ -185,14 +150,6 @@ def _named_weights(w: Any) -> tuple[Names | None, Floats]:
     if shapes:
         return tuple(w), np.stack(np.broadcast_arrays(*weights), axis=1)
     return tuple(w), np.array(weights, dtype=np.float64)
-
-
-def _stacked_by_name(rows: list[tuple[Names | None, Floats]]) -> tuple[Names, Floats]:
-    names = rows[0][0] or ()
-    if any(set(own or ()) != set(names) or row.ndim != 1 for own, row in rows):
-        raise ValueError("the candidates in w must each give one weight to the same names")
-    by_name = [dict(zip(own or (), row, strict=True)) for own, row in rows]
-    return names, np.array([[weights[name] for name in names] for weights in by_name])
 
 
 def _floats(data: Any, label: str) -> Floats:

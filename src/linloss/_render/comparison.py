@@ -11,6 +11,10 @@ from linloss._render.wording import Wording
 if TYPE_CHECKING:
     from linloss._results import Comparison, Contender
 
+# On a few rows, a gap that never varies is a coincidence, and no measure of its uncertainty.
+_FEW_ROWS = 30
+_NO_SPREAD = 1e-6  # Rounding can leave a standard error of this share of the gap in place of 0.
+
 
 def comparison_blocks(comparison: "Comparison", lang: str) -> list[Block]:
     wording = Wording(lang)
@@ -77,7 +81,10 @@ def _verdict(comparison: "Comparison", wording: Wording) -> list[str]:
     lead = {"best": best, "second": second, "gap": wording.number(gap)}
     if comparison.n == 1 or math.isnan(error):
         return [differ, wording.say("wins once", **lead)]
-    meaning = "sure" if gap > chance_limit(comparison.n) * error else "unsure"
+    n = round(comparison._n_effective)
+    meaning = "sure" if n > 1 and gap > chance_limit(n) * error else "unsure"
+    if meaning == "sure" and n < _FEW_ROWS and error <= _NO_SPREAD * gap:
+        meaning = "too few"
     return [
         differ,
         wording.say("wins", **lead, error=wording.number(error)),

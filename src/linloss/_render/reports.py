@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from linloss._render.document import Block, Heading, Paragraph, Table
-from linloss._render.symbols import of_feature
+from linloss._render.symbols import weight_labels
 from linloss._render.wording import Wording
 
 if TYPE_CHECKING:
@@ -40,10 +40,10 @@ def score_blocks(score: "Score", lang: str) -> list[Block]:
 
 def fit_blocks(fit: "Fit", lang: str) -> list[Block]:
     wording = Wording(lang)
-    if isinstance(fit.w, dict):
-        parameters = [(str(name), fit.w[name], fit.w_standard_error[name]) for name in fit.w]
-    else:
-        parameters = [(of_feature("w", i), w, fit.w_standard_error[i]) for i, w in enumerate(fit.w)]
+    names, w, errors = None, fit.w, fit.w_standard_error
+    if isinstance(w, dict):
+        names, w, errors = list(w), w.values(), errors.values()
+    parameters = list(zip(weight_labels(names, len(w)), w, errors, strict=True))
     if fit.intercept:
         parameters.append(("b", fit.b, fit.b_standard_error))
     header = [wording.say("parameter"), wording.say("value"), wording.say("standard error")]
@@ -59,6 +59,8 @@ def fit_blocks(fit: "Fit", lang: str) -> list[Block]:
         Table(header, [[name, *map(wording.number, values)] for name, *values in parameters]),
         Paragraph(quality if fit.intercept else f"{quality} {wording.say('no intercept')}"),
     ]
+    if fit._r2_is_from_zero:
+        blocks.append(Paragraph(wording.say("r2 from zero")))
     if not fit.unique:
         blocks.append(Paragraph(wording.say("not unique")))
     return blocks + skipped_note(wording, fit.n_skipped)

@@ -1,5 +1,7 @@
 """Symbols with an index, which readers count from 1."""
 
+from collections.abc import Hashable, Sequence
+
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SUPERSCRIPTS = str.maketrans("(0123456789)", "⁽⁰¹²³⁴⁵⁶⁷⁸⁹⁾")
 
@@ -12,3 +14,13 @@ def of_feature(symbol: str, position: int) -> str:
 def of_row(symbol: str, position: int) -> str:
     """Write ŷ⁽¹⁾ for the estimate at position 0."""
     return symbol + f"({position + 1})".translate(_SUPERSCRIPTS)
+
+
+def weight_labels(names: Sequence[Hashable] | None, n_features: int) -> list[str]:
+    """Label each weight with its feature's name, in a way that leaves "b" to the intercept."""
+    if not names:
+        return [of_feature("w", i) for i in range(n_features)]
+    return [
+        f"{of_feature('w', i)} ({name})" if str(name).strip() == "b" else str(name)
+        for i, name in enumerate(names)
+    ]

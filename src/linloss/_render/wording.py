@@ -10,8 +10,8 @@ _PHRASES = {
     "one example": ("1 example", "1 exemple"),
     "examples": ("{n} examples", "{n} exemples"),
     "skipped": (
-        "Rows skipped for a missing value: {n}.",
-        "Lignes ignorées pour une valeur manquante~: {n}.",
+        "Rows skipped for a missing value or a weight of 0: {n}.",
+        "Lignes ignorées pour une valeur manquante ou un poids nul~: {n}.",
     ),
     "and more": ("{shown} and {n} more", "{shown} et {n} de plus"),
     "value": ("value", "valeur"),
@@ -39,6 +39,12 @@ _PHRASES = {
         "Perte moyenne 𝓛~: {mean_loss}. R²~: {r2}. Rang~: {rank} sur {parameters}.",
     ),
     "no intercept": ("b is held at 0.", "b est fixé à 0."),
+    "r2 from zero": (
+        "R² is measured from 0, not from the mean of y, so it cannot be compared with that of a "
+        "model with an intercept.",
+        "R² est mesuré depuis 0, et non depuis la moyenne de y~: il ne se compare pas à celui d’un "
+        "modèle avec constante.",
+    ),
     "not unique": (
         "The answer is not unique: these data cannot determine every parameter. Of all the θ "
         "that do equally well, this one has the minimum-norm w.",
@@ -108,6 +114,12 @@ _PHRASES = {
         "not show that it would on others.",
         "Le hasard peut expliquer un tel écart~: {best} fait mieux sur ces {examples}, ce qui ne "
         "prouve pas qu’il ferait mieux sur d’autres.",
+    ),
+    "too few": (
+        "So few examples, all with the same gap, cannot show whether {best} would do better on "
+        "others.",
+        "Si peu d’exemples, tous avec le même écart, ne peuvent montrer si {best} ferait mieux "
+        "sur d’autres.",
     ),
     "sure": (
         "Chance alone hardly explains such a gap, if the examples are independent and did not "

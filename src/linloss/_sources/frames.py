@@ -6,6 +6,7 @@ columns are not wrapped: that would cost more than scoring ten thousand rows.
 
 import sys
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -18,17 +19,27 @@ from linloss._sources.table import Piece, unknown_column
 from linloss._sources.values import Values, array_values, not_numbers
 
 _LAZY_VALUES_AT_ONCE = 1 << 21
+_FEWEST_LAZY_ROWS = 4096  # Each column of a batch has a fixed cost.
+_OLDEST_POLARS = (1, 34)  # This version brought `collect_batches`.
+_EXACT_POWERS_OF_TEN = range(23)
 
 
 class Frame(MemoryTable):
     """An eager frame."""
 
     def __init__(self, native: Any, where: str = "X") -> None:
-        names = native.column_names if kinds.is_pyarrow_table(native) else native.columns
-        super().__init__(names, len(native), where)
+        self._is_arrow = kinds.is_pyarrow_table(native)
+        super().__init__(
+            native.column_names if self._is_arrow else native.columns, len(native), where
+        )
         self._native = native
 
     def _values(self, name: Any, label: str) -> Values:
+        if self._is_arrow:
+            # An extension type that no library has registered shows only in the field's metadata.
+            metadata = self._native.field(name).metadata or {}
+            if extension := metadata.get(b"ARROW:extension:name"):
+                raise not_numbers(label, f"the type {extension.decode(errors='replace')}")
         return _series_values(self._native[name], label)
 
 
@@ -44,19 +55,22 @@ class LazyFrame:
 
     def read(self, names: Sequence[Any]) -> Iterator[Piece]:
         existing = self.column_names()
+        position = {name: i for i, name in enumerate(existing)}
         for name in names:
-            if name not in existing:
+            if name not in position:
                 raise unknown_column(name, existing, "X")
         # By position, as Polars reads some names as patterns.
-        positions = [existing.index(name) for name in names] or [0]  # No column has no length.
+        positions = [position[name] for name in names] or [0]  # No column has no length.
         wanted = self._query.select(sys.modules["polars"].nth(positions))
-        n_rows = max(1, _LAZY_VALUES_AT_ONCE >> len(names).bit_length())
+        n_rows = max(_FEWEST_LAZY_ROWS, _LAZY_VALUES_AT_ONCE >> len(names).bit_length())
         for frame in wanted.collect_batches(chunk_size=n_rows):
             yield from Frame(frame).read(names)
 
 
 def open_frame(data: Any) -> Frame | LazyFrame | None:
     """Wrap a frame, or return None for anything else."""
+    if kinds.is_polars_lazyframe(data) or kinds.is_polars_dataframe(data):
+        _check_polars_version()
     if kinds.is_polars_lazyframe(data):
         return LazyFrame(data)
     pyarrow = kinds.get_pyarrow()
@@ -71,6 +85,8 @@ def open_series(data: Any, label: str) -> Values | None:
     pyarrow = kinds.get_pyarrow()
     if pyarrow and isinstance(data, pyarrow.Array):
         data = pyarrow.chunked_array([data])
+    if kinds.is_polars_series(data):
+        _check_polars_version()
     checks = kinds.is_polars_series, kinds.is_pyarrow_chunked_array, kinds.is_pandas_like_series
     return _series_values(data, label) if any(is_series(data) for is_series in checks) else None
 
@@ -80,12 +96,55 @@ def _series_values(native: Any, label: str) -> Values:
         return _pandas_values(native, label)
     if reads_in_place(native):
         return Values(native)
+    if kinds.is_pyarrow_chunked_array(native):
+        if kinds.get_pyarrow().types.is_decimal(native.type):
+            return Values(native, _arrow_decimals_to_floats)
+        if getattr(native.type, "extension_name", None) == "arrow.bool8":
+            return Values(native, lambda rows: rows.cast("int8").cast("bool"))
     series = nw.from_native(native, series_only=True)
+    if series.dtype == nw.Decimal:
+        return Values(native, _through_text)
     if series.dtype.is_numeric():
         return Values(native, _cast_to_floats)
     if series.null_count() == len(series):  # An empty column often has no numeric type.
         return Values(np.broadcast_to(np.nan, len(series)))
-    raise not_numbers(label, "text" if series.dtype == nw.String else f"the type {series.dtype}")
+    raise not_numbers(
+        label, "text" if series.dtype == nw.String else f"the type {_type_of(native)}"
+    )
+
+
+def _type_of(native: Any) -> Any:
+    return native.type if kinds.is_pyarrow_chunked_array(native) else native.dtype
+
+
+def _check_polars_version() -> None:
+    version = kinds.get_polars().__version__
+    if tuple(map(int, version.split(".")[:2])) < _OLDEST_POLARS:
+        raise ImportError(
+            "linloss needs Polars {}.{} or later, got {}: run pip install --upgrade polars".format(
+                *_OLDEST_POLARS, version
+            ),
+            name="polars",
+        )
+
+
+def _arrow_decimals_to_floats(decimals: Any) -> Any:
+    """Give the nearest float64. pyarrow's own cast may miss it, as in 2.3000000000000003."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    kind = decimals.type
+    if kind.scale in _EXACT_POWERS_OF_TEN:
+        whole = getattr(pa, f"decimal{kind.bit_width}")(kind.precision, 0)
+        digits = pa.chunked_array([chunk.view(whole) for chunk in decimals.chunks], whole)
+        # The casts refuse digits that float64 cannot hold. Else only the division rounds.
+        with suppress(pa.ArrowInvalid):
+            return pc.divide(digits.cast("int64").cast("float64"), float(10**kind.scale))
+    return _through_text(decimals)
+
+
+def _through_text(decimals: Any) -> Any:
+    return _cast_to_floats(nw.from_native(decimals, series_only=True).cast(nw.String).to_native())
 
 
 def _cast_to_floats(native: Any) -> Any:
@@ -100,5 +159,4 @@ def _pandas_values(native: Any, label: str) -> Values:
         return _series_values(native.array.__arrow_array__(), label)
     if dtype.kind not in "fiub":
         raise not_numbers(label, "text" if dtype.type is str else f"the type {dtype}")
-    floats = np.float32 if dtype.type is np.float32 else np.float64
-    return Values(native.array, lambda rows: rows.to_numpy(dtype=floats, na_value=np.nan))
+    return Values(native.array, lambda rows: rows.to_numpy(dtype=np.float64, na_value=np.nan))

@@ -13,6 +13,7 @@ import numpy as np
 
 from linloss._config import config_context
 from linloss._core import Totals
+from linloss._sources.row_order import reordering_steps
 from linloss._sources.source import Place, Placed, Source, wrong_length
 from linloss._types import Floats
 
@@ -41,15 +42,17 @@ class _Partition(Source):
 
 
 class DaskSource(Source):
-    """`open_local(X, y, sample_weight)` checks one partition, as it would any data in memory."""
+    """`open_local(X, *others)` checks one partition, as it would any data in memory."""
 
     def __init__(self, X: Any, others: dict[str, Any], open_local: Callable[..., Source]) -> None:
         self._open_local = open_local
         self._is_frame = not isinstance(X, dask.array.Array)
         if not self._is_frame:
             X = X.rechunk({1: -1})
-        # Optimised apart, frames that come from one shuffle would each get a row order of its own.
-        self._optimize = not any(map(dask.is_dask_collection, others.values()))
+        # Optimised apart, frames would each get partitions and shuffles of their own.
+        lazy = [other for other in others.values() if dask.is_dask_collection(other)]
+        self._optimize_frames = not lazy
+        self._optimize_arrays = not any(map(reordering_steps, lazy))
         self._parts = [self._parts_of(X)]
         unknown = (math.nan,) * len(self._parts[0])
         self._row_counts: tuple[Any, ...] = unknown if self._is_frame else X.chunks[0]
@@ -57,12 +60,12 @@ class DaskSource(Source):
 
     def _parts_of(self, collection: Any) -> Sequence[Any]:
         if isinstance(collection, dask.array.Array):
-            return list(collection.to_delayed().ravel())
-        return list(collection.to_delayed(optimize_graph=self._optimize))
+            return list(collection.to_delayed(optimize_graph=self._optimize_arrays).ravel())
+        return list(collection.to_delayed(optimize_graph=self._optimize_frames))
 
     def _split_like_X(self, label: str, other: Any) -> Sequence[Any]:
         n_parts = len(self._row_counts)
-        if not getattr(other, "ndim", 0):  # A column's name, or nothing.
+        if not getattr(other, "ndim", 0):  # It is a column's name.
             return [other] * n_parts
         is_array = isinstance(other, dask.array.Array)
         is_series = dask.is_dask_collection(other) and not is_array

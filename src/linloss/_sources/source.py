@@ -94,8 +94,8 @@ class StreamedSource(Source):
         self,
         table: Table,
         features: Sequence[Hashable],
-        y: Named | Values | None,
-        sample_weight: Named | Values | None,
+        y: Named | Values | None = None,
+        sample_weight: Named | Values | None = None,
     ) -> None:
         self._table, self._features = table, features
         self._others = {"y": y, "sample_weight": sample_weight}

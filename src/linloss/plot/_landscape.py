@@ -13,7 +13,7 @@ from linloss._render.wording import Wording
 from linloss._summary import Summary
 from linloss._types import Floats
 from linloss.plot._names import Name, write_names
-from linloss.plot._slice import Slice
+from linloss.plot._slice import INTERCEPT, Slice
 from linloss.plot._style import (
     BLUE,
     BRICK,
@@ -31,7 +31,7 @@ _MOST_NAMED = 12  # The names of more candidates would hide the figure.
 def loss_curve(
     summary: Summary,
     theta: Any,
-    parameter: str | int = "b",
+    parameter: str | int = INTERCEPT,
     candidates: Mapping[Any, Any] | None = None,
     *,
     lang: str | None = None,
@@ -62,7 +62,7 @@ def loss_curve(
 def loss_contours(
     summary: Summary,
     theta: Any,
-    parameters: Sequence[str | int] = (0, "b"),
+    parameters: Sequence[str | int] = (0, INTERCEPT),
     candidates: Mapping[Any, Any] | None = None,
     *,
     lang: str | None = None,

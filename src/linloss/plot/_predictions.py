@@ -31,6 +31,7 @@ def predicted_vs_observed(
     b: ParameterLike,
     *,
     unit: str | None = None,
+    sample_weight: DataLike = None,
     missing: Missing = "raise",
     lang: str | None = None,
     ax: Axes | None = None,
@@ -41,13 +42,13 @@ def predicted_vs_observed(
 
     Args:
         X, y, w, b, missing: As for `mean_loss`, with one θ.
+        sample_weight: The rows of weight 0 are left out, and the others are drawn alike.
         unit: The unit of y, for the axis labels.
         lang: "en" or "fr"; by default, the language in force.
         ax: Where to draw; by default, in a new figure.
     """
     wording = Wording(language(lang))
-    theta = check_one_theta(w, b)
-    data = check_data(X, y, theta, None, missing)
+    data, theta = check_data(X, y, check_one_theta(w, b), sample_weight, missing)
 
     n, low, high = 0, np.inf, -np.inf
     dots = []

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from linloss._inputs import check_one_theta, for_summary
+from linloss._inputs import check_one_theta
 from linloss._render.symbols import of_feature
 from linloss._sources.table import list_names
 from linloss._summary import Summary
@@ -14,6 +14,13 @@ from linloss._types import Floats
 
 _SAMPLES = 201
 _NOISE = 1e-28  # The share of the mean of y² that float rounding leaves in a perfect fit.
+
+
+class _Intercept(str):
+    """The "b" of a default argument, which means the intercept even if a feature is named b."""
+
+
+INTERCEPT = _Intercept("b")
 
 
 class Slice:
@@ -90,13 +97,14 @@ class Slice:
     def _vector(self, theta: Any) -> Floats:
         if not isinstance(theta, tuple | list) or len(theta) != 2:
             raise TypeError(f"each θ must be a Theta or a pair (w, b), got {theta!r}")
-        summary = self.summary
-        aligned = for_summary(check_one_theta(*theta), summary.features, summary.n_features)
+        aligned = self.summary._aligned(check_one_theta(*theta))
         return np.append(aligned.w, aligned.b)
 
     def _position(self, parameter: str | int) -> int:
         d = self.summary.n_features
         names = [*(self.summary.features or [None] * d), "b"]
+        if parameter is INTERCEPT:
+            return d
         if isinstance(parameter, Integral):
             if 0 <= int(parameter) <= d:
                 return int(parameter)

@@ -29,13 +29,29 @@ cdef inline ArrowArrayStream* stream_in(capsule) except NULL:
     return <ArrowArrayStream*>PyCapsule_GetPointer(capsule, "arrow_array_stream")
 
 
+cdef bint is_extension(const char* metadata) except -1:
+    """Read Arrow's metadata: a count of pairs, then each key and each value after its length."""
+    cdef int32_t i, length, n_pairs = 0
+    if metadata:
+        memcpy(&n_pairs, metadata, 4)
+        metadata += 4
+    for i in range(2 * n_pairs):
+        memcpy(&length, metadata, 4)
+        if i % 2 == 0 and metadata[4:4 + length] == b"ARROW:extension:name":
+            return True
+        metadata += 4 + length
+    return False
+
+
 cdef tuple arrow_kind(ArrowArrayStream* stream):
     cdef ArrowSchema schema
     if stream.get_schema(stream, &schema):
         raise OSError("an Arrow column did not give its type")
-    arrow_format, is_dictionary = <bytes>schema.format, schema.dictionary != NULL
+    # The numbers of a dictionary or of an extension type, such as a month, stand for other things.
+    is_plain = schema.dictionary == NULL and not is_extension(schema.metadata)
+    arrow_format = <bytes>schema.format
     schema.release(&schema)
-    return None if is_dictionary else ARROW_KINDS.get(arrow_format)
+    return ARROW_KINDS.get(arrow_format) if is_plain else None
 
 
 def reads_in_place(values):

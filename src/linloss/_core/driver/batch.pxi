@@ -56,19 +56,6 @@ cdef class Batch:
         ]
 
 
-cdef epsilons_of(Batch batch):
-    cdef Py_ssize_t i
-    cdef Column column
-    cdef Kind kind
-    result = np.zeros(batch.n_features)
-    cdef double[::1] epsilons = result
-    for i in range(batch.n_features if batch.n_rows else 0):
-        column = batch.columns[i] if batch.columns else batch.matrix
-        kind = batch.segments[column.first_segment].kind
-        epsilons[i] = 2.0 ** (-10 if kind == KIND_FLOAT16 else -23 if kind == KIND_FLOAT32 else -52)
-    return result
-
-
 cdef int describe(Batch batch, Py_ssize_t n_rows, X, y, sample_weight) except -1:
     cdef Py_ssize_t i
     batch.n_rows = n_rows

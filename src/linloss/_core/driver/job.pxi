@@ -48,8 +48,6 @@ cdef class Job:
                 raise ValueError(f"expected out of shape ({batch.n_rows}, {width})")
             if batch.n_rows:
                 output = Output(<char*>&out[0, 0], out.strides[0], out.strides[1])
-        if self.task == SUMMARY:
-            totals.epsilons = np.maximum(totals.epsilons, epsilons_of(batch))
         return run_batch(self, batch, totals, output)
 
 

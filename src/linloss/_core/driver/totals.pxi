@@ -7,7 +7,7 @@ cdef void set_shape(
     shape.n_candidates = n_candidates
     shape.group_size = min(n_candidates, <Py_ssize_t>(GROUP // 8 if is_gradient else GROUP))
     shape.n_groups = (n_candidates + shape.group_size - 1) // shape.group_size
-    shape.sums_per_candidate = 3 if task == SCORE else 1
+    shape.sums_per_candidate = 3 if task == SCORE else 2 if task == GAP else 1
     if is_gradient:
         shape.sums_per_candidate = n_features + 1 + (task == GRADIENT)
     shape.n_peaks = shape.group_size if task == SCORE else 0
@@ -29,7 +29,6 @@ cdef class Totals:
     cdef Py_ssize_t n_features
     cdef Shape shape
     cdef char* slots
-    cdef readonly object epsilons  # For SUMMARY, the precision in which each feature came.
 
     def __init__(self, Task task, Py_ssize_t n_candidates, Py_ssize_t n_features):
         self.start(task, n_candidates, n_features)
@@ -38,7 +37,7 @@ cdef class Totals:
         free(self.slots)
 
     cdef int start(self, Task task, Py_ssize_t n_candidates, Py_ssize_t n_features) except -1:
-        self.task, self.n_features, self.epsilons = task, n_features, 0.0
+        self.task, self.n_features = task, n_features
         set_shape(&self.shape, task, n_candidates, n_features)
         self.slots = <char*>allocated(malloc(self.shape.n_groups * self.shape.slot_bytes))
         memset(self.slots, 0, self.shape.n_groups * self.shape.slot_bytes)
@@ -48,18 +47,16 @@ cdef class Totals:
         return <Slot*>(self.slots + group * self.shape.slot_bytes)
 
     def __reduce__(self):
-        state = self.slots[:self.shape.n_groups * self.shape.slot_bytes], self.epsilons
+        state = self.slots[:self.shape.n_groups * self.shape.slot_bytes]
         return Totals, (<int>self.task, self.shape.n_candidates, self.n_features), state
 
-    def __setstate__(self, state):
-        cdef bytes slots
-        slots, self.epsilons = state
+    def __setstate__(self, bytes slots):
         if len(slots) != self.shape.n_groups * self.shape.slot_bytes:
             raise ValueError("these totals are damaged")
         memcpy(self.slots, <const char*>slots, len(slots))
 
     def __eq__(self, other):
-        return type(other) is Totals and self.__reduce__()[2][0] == other.__reduce__()[2][0]
+        return type(other) is Totals and self.__reduce__()[2] == other.__reduce__()[2]
 
     cdef Totals copy(self):
         cdef Totals twin = Totals(self.task, self.shape.n_candidates, self.n_features)
@@ -83,20 +80,21 @@ cdef class Totals:
                 )
         if not finite:
             raise OverflowError
-        merged.epsilons = np.maximum(self.epsilons, other.epsilons)
         return merged
 
     @property
     def n(self):
-        return <int64_t>self.slot(0).n
+        """The number of rows that count: they have all their values and some weight."""
+        return <int64_t>self.slot(0).n_positive
 
     @property
     def n_skipped(self):
-        return <int64_t>self.slot(0).n_skipped
+        return <int64_t>(self.slot(0).n + self.slot(0).n_skipped - self.slot(0).n_positive)
 
     @property
-    def n_positive(self):
-        return <int64_t>self.slot(0).n_positive
+    def n_missing(self):
+        """The number of skipped rows that lack a value."""
+        return <int64_t>self.slot(0).n_skipped
 
     @property
     def weight(self):

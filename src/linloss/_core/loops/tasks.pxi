@@ -110,7 +110,9 @@ cdef void add_gap(
         row = i * LANES
         delta = sub(loss_of(load(y_hat + row), load(tile.y + row)), load(best_losses + row))
         store(y_hat + row, mul(mul(sub(delta, gap), load(tile.s + row)), inverse))
-    accumulate(sums, dot(y_hat, y_hat, tile.n_padded))
+    accumulate(&sums[0], dot(y_hat, y_hat, tile.n_padded))
+    if candidate == 0:
+        accumulate(&sums[1], dot(tile.s, tile.s, tile.n_padded))
 
 
 cdef void run_candidates(

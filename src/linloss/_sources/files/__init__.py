@@ -3,12 +3,9 @@
 import os
 import stat
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from linloss._extras import require
+from linloss._sources.files.array_table import ArrayTable
 from linloss._sources.files.base import PARQUET_START, FileTable
 from linloss._sources.files.options import Scan, scan
 
@@ -18,14 +15,14 @@ _TEXT_OPTIONS = ("separator", "encoding")
 _ALL_OPTIONS = (*_TEXT_OPTIONS, "sheet", "decimal", "totals_row")
 
 
-def open_file(source: str | os.PathLike[str] | Scan) -> FileTable | NDArray[Any]:
-    """Open a file as a table, or a `.npy` as a memory-mapped array."""
+def open_file(source: str | os.PathLike[str] | Scan) -> FileTable:
+    """Open a file as a table."""
     options = source if isinstance(source, Scan) else scan(source)
     path = options.path.expanduser()
     kind = file_kind(path)
     if kind == "npy":
         options.refuse_options(*_ALL_OPTIONS, kind="a NumPy array")
-        return _map_array(path)
+        return ArrayTable(path)
 
     purpose = f"reading {path.name}"
     require("pyarrow", extra="files", purpose=purpose)
@@ -65,11 +62,3 @@ def file_kind(path: Path) -> str:
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return "workbook"
     return "text"
-
-
-def _map_array(path: Path) -> NDArray[Any]:
-    try:
-        array: NDArray[Any] = np.load(path, mmap_mode="r", allow_pickle=False)
-    except (ValueError, EOFError) as error:
-        raise ValueError(f"{path.name} is not a whole array of numbers: {error}") from error
-    return array

@@ -1,6 +1,8 @@
-"""A `.npy` array with the named columns that the command line needs."""
+"""A `.npy` file, mapped into memory."""
 
 from collections.abc import Generator, Sequence
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,16 +18,24 @@ _PIECE_CELLS = 2**20
 class ArrayTable:
     """The fields of a structured array, or the columns of a plain one named 0, 1, 2..."""
 
-    def __init__(self, array: NDArray[Any], where: str) -> None:
-        if array.dtype.names and array.ndim == 1:
-            self._columns = {name: array[name] for name in array.dtype.names}
-        elif not array.dtype.names and array.ndim in (1, 2):
-            self._columns = {str(i): column for i, column in enumerate(np.atleast_2d(array.T))}
-        else:
-            raise ValueError(f"{where} has shape {array.shape}, where rows and columns are needed")
+    def __init__(self, path: Path) -> None:
+        try:
+            self.array: NDArray[Any] = np.load(path, mmap_mode="r", allow_pickle=False)
+        except (ValueError, EOFError) as error:
+            raise ValueError(f"{path.name} is not a whole array of numbers: {error}") from error
         self.progress = 0.0
-        self._n_rows = len(array)
-        self._where = where
+        self._where = path.name
+
+    @cached_property
+    def _columns(self) -> dict[str, NDArray[Any]]:
+        array = self.array
+        if array.dtype.names and array.ndim == 1:
+            return {name: array[name] for name in array.dtype.names}
+        if not array.dtype.names and array.ndim in (1, 2):
+            return {str(i): column for i, column in enumerate(np.atleast_2d(array.T))}
+        raise ValueError(
+            f"{self._where} has shape {array.shape}, where rows and columns are needed"
+        )
 
     def column_names(self) -> list[str]:
         """List the columns."""
@@ -39,13 +49,13 @@ class ArrayTable:
             if column.dtype.kind not in "biuf" or column.ndim > 1:
                 raise TypeError(f"column {name!r} of {self._where} is not one real number a row")
         step = max(_PIECE_CELLS // len(header), 1)
-        for start in range(0, self._n_rows, step):
+        for start in range(0, len(self.array), step):
             columns = [column[start : start + step] for column in wanted]
 
             def place(row: int, start: int = start) -> str:
                 return f"row {start + row} of {self._where}"
 
-            self.progress = start / self._n_rows
+            self.progress = start / len(self.array)
             yield Piece(columns, len(columns[0]), place)
 
     def read_whole(self, names: Sequence[Any]) -> Generator[tuple[Piece, ArrowTable], None, None]:
