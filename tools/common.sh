@@ -6,7 +6,7 @@ set -euo pipefail
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/linloss
 TOOLS=$CACHE/tools/bin
 # shellcheck disable=SC2034
-CORE_TESTS=(tests/core tests/test_digests.py)
+CORE_TESTS=(tests/core tests/algebra tests/inputs tests/verbs)
 WORK=$(mktemp -d)
 trap 'rm -rf "$WORK"' EXIT
 

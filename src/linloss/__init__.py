@@ -10,15 +10,20 @@ import importlib
 from types import ModuleType
 
 from linloss import reference
-from linloss._compare import compare
-from linloss._config import Info, config_context, info
-from linloss._evaluate import loss_and_gradient, losses, mean_loss, predict, score
-from linloss._explain import explain
-from linloss._fit import fit
-from linloss._results import Comparison, Explanation, Fit, Score
+from linloss._core.config import Info, config_context, info
+from linloss._model.theta import Theta
+from linloss._results.comparison import Comparison
+from linloss._results.explanation import Explanation
+from linloss._results.fit import Fit
+from linloss._results.score import Score
+from linloss._results.summary import Summary
 from linloss._sources.files import Scan, scan
-from linloss._summary import Summary, summarize
-from linloss._theta import Theta
+from linloss._verbs.compare import compare
+from linloss._verbs.explain import explain
+from linloss._verbs.fit import fit, summarize
+from linloss._verbs.mean_loss import loss_and_gradient, mean_loss
+from linloss._verbs.per_row import losses, predict
+from linloss._verbs.score import score
 
 __version__ = "0.1.0"
 

@@ -6,9 +6,9 @@ which they share the reading and checking of arguments, and none of the arithmet
 
 from collections.abc import Sequence
 
-from linloss._inputs import NO_Y
-from linloss._lists import Lists
-from linloss._types import DataLike, Floats, Missing, ParameterLike, PerCandidate
+from linloss._base.types import DataLike, Floats, Missing, ParameterLike, PerCandidate
+from linloss._engine.lists import Lists
+from linloss._inputs.data import NO_Y
 
 __all__ = ["loss_and_gradient", "losses", "mean_loss", "predict"]
 

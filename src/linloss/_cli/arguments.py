@@ -6,12 +6,13 @@ import re
 import sys
 import textwrap
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import linloss
+from linloss._base.terminal import show
 from linloss._cli import commands
-from linloss._render.terminal import show
 
 _USAGE_ERROR = 2
 _EXAMPLES = {
@@ -90,7 +91,7 @@ def _parser() -> _Parser:
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     def command(
-        run: Callable[[argparse.Namespace], None], summary: str, *parts: Callable[[_Parser], None]
+        run: Callable[[argparse.Namespace], None], summary: str, *parts: Callable[[_Parser], Any]
     ) -> None:
         subparser = subparsers.add_parser(
             run.__name__,
@@ -104,19 +105,27 @@ def _parser() -> _Parser:
         for add_part in parts:
             add_part(subparser)
 
-    result = (_add_json, _add_lang, _add_plot)
-    scored = (_add_data, _add_target)
-    command(commands.score, "measure a model's errors", *scored, _add_model, _add_save, *result)
-    command(commands.explain, "write the calculation out", *scored, _add_model, *result)
-    command(commands.fit, "find the model with the least mean loss", *scored, _add_fit, *result)
-    command(commands.compare, "rank several models", *scored, _add_models, *result)
-    command(
-        commands.predict,
-        "add a model's estimate to each row",
-        *(_add_data, _add_model, _add_predictions, _add_lang),
+    as_json = _option("--json", action="store_true", help="print the result as JSON")
+    lang = _option("--lang", choices=["en", "fr"], help="the language of the output")
+    shown = as_json, lang, _file("--plot", help="save a .png, .svg or .pdf figure")
+    target = _column("--target", required=True, help="the observed values, y")
+    scored = _add_data, target, _column("--sample-weight", help="how much each row counts")
+    save = _file("--save-model", help="save the model as JSON")
+    fitted = (
+        _column("--features", nargs="+", action="extend", help="the inputs, x (required)"),
+        _option("--no-intercept", dest="intercept", action="store_false", help="hold b at 0"),
+        _file("-o", "--output", help="save the model as JSON"),
     )
-    command(commands.demo, "work through an example of two sales", _add_lang)
-    command(commands.info, "show the version, the CPU kernel and the threads", _add_json)
+    models = _file("models", metavar="MODEL", nargs="+", help="saved models")
+    formats = "a .csv, .tsv, .txt or .parquet file (default: CSV on standard output)"
+    predicted = _add_data, _add_model, _file("-o", "--output", help=formats), lang
+    command(commands.score, "measure a model's errors", *scored, _add_model, save, *shown)
+    command(commands.explain, "write the calculation out", *scored, _add_model, *shown)
+    command(commands.fit, "find the model with the least mean loss", *scored, *fitted, *shown)
+    command(commands.compare, "rank several models", *scored, models, *shown)
+    command(commands.predict, "add a model's estimate to each row", *predicted)
+    command(commands.demo, "work through an example of two sales", lang)
+    command(commands.info, "show the version, the CPU kernel and the threads", as_json)
     return parser
 
 
@@ -126,32 +135,17 @@ def _examples(*names: str) -> str:
 
 
 def _add_data(parser: _Parser) -> None:
-    parser.add_argument(
-        "data",
-        metavar="DATA",
-        help="a CSV, TSV, Excel, Parquet or .npy file, a Parquet folder, or - for standard input",
-    )
-    parser.add_argument(
-        "--missing",
-        choices=["raise", "skip"],
-        default="raise",
-        help="stop at a missing value (the default), or skip its row",
-    )
+    add = parser.add_argument
+    formats = "a CSV, TSV, Excel, Parquet or .npy file, a Parquet folder, or - for standard input"
+    add("data", metavar="DATA", help=formats)
+    choice = "stop at a missing value (the default), or skip its row"
+    add("--missing", choices=["raise", "skip"], default="raise", help=choice)
     add = parser.add_argument_group("reading options, for what a file leaves open").add_argument
     add("--sheet", metavar="NAME", type=_name, help="the workbook's sheet")
     add("--separator", metavar="CHAR", type=_separator, help="between cells, such as ';' or tab")
     add("--decimal", metavar="CHAR", choices=[".", ","], help="the decimal mark: '.' or ','")
     add("--encoding", metavar="NAME", help="if not UTF-8, UTF-16 or Windows-1252")
     add("--totals-row", choices=["exclude", "keep"], help="what to do with a last row of totals")
-
-
-def _add_target(parser: _Parser) -> None:
-    parser.add_argument(
-        "--target", metavar="COLUMN", type=_name, required=True, help="the observed values, y"
-    )
-    parser.add_argument(
-        "--sample-weight", metavar="COLUMN", type=_name, help="how much each row counts"
-    )
 
 
 def _add_model(parser: _Parser) -> None:
@@ -161,47 +155,9 @@ def _add_model(parser: _Parser) -> None:
     add("--model", metavar="FILE", type=Path, help="a model saved by fit or score")
 
 
-def _add_models(parser: _Parser) -> None:
-    parser.add_argument("models", metavar="MODEL", type=Path, nargs="+", help="saved models")
+def _option(*flags: str, **settings: Any) -> Callable[[_Parser], Any]:
+    return lambda parser: parser.add_argument(*flags, **settings)
 
 
-def _add_save(parser: _Parser) -> None:
-    parser.add_argument("--save-model", metavar="FILE", type=Path, help="save the model as JSON")
-
-
-def _add_fit(parser: _Parser) -> None:
-    add = parser.add_argument
-    add(
-        "--features",
-        metavar="COLUMN",
-        type=_name,
-        nargs="+",
-        action="extend",
-        help="the inputs, x (required)",
-    )
-    add("--no-intercept", dest="intercept", action="store_false", help="hold b at 0")
-    add("-o", "--output", metavar="FILE", type=Path, help="save the model as JSON")
-
-
-def _add_predictions(parser: _Parser) -> None:
-    parser.add_argument(
-        "-o",
-        "--output",
-        metavar="FILE",
-        type=Path,
-        help="a .csv, .tsv, .txt or .parquet file (default: CSV on standard output)",
-    )
-
-
-def _add_json(parser: _Parser) -> None:
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
-
-
-def _add_lang(parser: _Parser) -> None:
-    parser.add_argument("--lang", choices=["en", "fr"], help="the language of the output")
-
-
-def _add_plot(parser: _Parser) -> None:
-    parser.add_argument(
-        "--plot", metavar="FILE", type=Path, help="save a .png, .svg or .pdf figure"
-    )
+_column = partial(_option, metavar="COLUMN", type=_name)
+_file = partial(_option, metavar="FILE", type=Path)

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import linloss
+from linloss._base.extras import require
+from linloss._base.terminal import show
 from linloss._cli import figures
 from linloss._cli.data import open_data
 from linloss._cli.outputs import check_outputs
-from linloss._extras import require
-from linloss._render.terminal import show
 from linloss._sources.files.base import FileTable
 
 

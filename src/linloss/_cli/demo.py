@@ -11,10 +11,10 @@ import numpy as np
 
 import linloss
 from linloss import reference
-from linloss._config import language
+from linloss._base.terminal import printable, show, stdout_encoding
+from linloss._core.config import language
 from linloss._render import text
-from linloss._render.document import Block, Paragraph, Table
-from linloss._render.terminal import printable, show, stdout_encoding
+from linloss._render.document import Element, Grid, Paragraph
 from linloss._render.wording import Wording
 
 _X = [[50, 2], [30, 1]]
@@ -32,22 +32,39 @@ def run() -> None:
     """Print the whole walk-through, in the language in force."""
     wording = Wording(language())
     features = ["surface (m²)", wording.say("rooms")]
-    for step, (w, b) in zip(("demo model", "demo second"), _THETAS.values(), strict=True):
-        _show_title(wording.say(step))
-        _show(Paragraph(wording.say(f"{step} text")))
+    titles = wording.say("How good is a linear model?"), wording.say("A second try")
+    texts = (
+        wording.say(
+            "The model estimates the price of an apartment as ŷ = w₁x₁ + w₂x₂ + b. Its loss on one "
+            "sale is ℓ = (ŷ − y)², and 𝓛 is the mean of those losses. Here is a first try, θ_A."
+        ),
+        wording.say(
+            "θ_B keeps w and raises b to 22.5. The data do not change, so 𝓛 depends on θ alone."
+        ),
+    )
+    for title, introduction, (w, b) in zip(titles, texts, _THETAS.values(), strict=True):
+        _show_title(title)
+        _show(Paragraph(introduction))
         _show_result(linloss.explain(_X, _Y, w, b, features=features, unit="k€"))
 
-    _show_title(wording.say("demo compare"))
+    _show_title(wording.say("Which is better?"))
     _show_result(linloss.compare(_X, _Y, _THETAS))
 
-    _show_title(wording.say("demo code"))
-    _show(Paragraph(wording.say("demo code text")))
+    _show_title(wording.say("Each formula beside its code"))
+    _show(
+        Paragraph(
+            wording.say(
+                "These lines of linloss.reference computed the examples above. The compiled loops "
+                "give the same ŷ and ℓ, bit for bit."
+            )
+        )
+    )
     _show_formulas()
 
-    _show_title(wording.say("demo scale"))
+    _show_title(wording.say("The same at full size"))
     _show(_many_rows(wording))
 
-    _show_title(wording.say("demo slopes"))
+    _show_title(wording.say("Which way to move"))
     _show(*_slopes(wording))
     show(str(linloss.fit(_X, _Y)))
 
@@ -56,8 +73,8 @@ def _show_title(title: str) -> None:
     _show_result(f"=== {title} ===")
 
 
-def _show(*blocks: Block) -> None:
-    _show_result(text.render(list(blocks), stdout_encoding()))
+def _show(*elements: Element) -> None:
+    _show_result(text.render(list(elements), stdout_encoding()))
 
 
 def _show_result(result: object) -> None:
@@ -94,7 +111,8 @@ def _many_rows(wording: Wording) -> Paragraph:
 
     info = linloss.info()
     report = wording.say(
-        "demo scale text",
+        "θ_A on {n} generated sales: 𝓛 {mean_loss}, in {time} ms (build: {kernel}, threads: "
+        "{threads}).",
         n=wording.count(_MANY_ROWS),
         mean_loss=wording.relation(float(mean_loss)),
         time=wording.number(round(milliseconds, 1)),
@@ -104,11 +122,17 @@ def _many_rows(wording: Wording) -> Paragraph:
     return Paragraph(report)
 
 
-def _slopes(wording: Wording) -> list[Block]:
+def _slopes(wording: Wording) -> list[Element]:
     rows = []
     for name, theta in _THETAS.items():
         mean_loss, gradient = linloss.loss_and_gradient(_X, _Y, *theta)
         rows.append([name, *map(wording.number, [float(mean_loss), *gradient])])
     header = [wording.say("candidate"), "𝓛", "∂𝓛/∂w₁", "∂𝓛/∂w₂", "∂𝓛/∂b"]
-    reading = wording.say("demo slopes text", a=rows[0][-1], b=rows[1][-1])
-    return [Table(header, rows), Paragraph(reading)]
+    reading = wording.say(
+        "The slope in b is {a} at θ_A, so raising b lowers 𝓛. It is {b} at θ_B: for this w no b "
+        "does better, which is why 22.5 was a good try. The slopes in w are not 0, so a fit can "
+        "still improve on θ_B.",
+        a=rows[0][-1],
+        b=rows[1][-1],
+    )
+    return [Grid(header, rows), Paragraph(reading)]

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import linloss
-from linloss._atomic import atomic_write
+from linloss._base.atomic import atomic_write
+from linloss._base.extras import require
 from linloss._cli.outputs import output_format
-from linloss._extras import require
+from linloss._render.symbols import weight_labels
 from linloss._sources.table import Table
 
 _FORMATS = ("png", "svg", "pdf")
@@ -51,21 +52,15 @@ def save_comparison(
     from linloss.plot import loss_contours, loss_curve
 
     features = list(dict.fromkeys(name for theta in thetas.values() for name in theta.w))
-    summary = linloss.summarize(
-        table,
-        arguments.target,
-        features=features,
-        sample_weight=arguments.sample_weight,
-        missing=arguments.missing,
-    )
-    full = {name: (dict.fromkeys(features, 0.0) | w, b) for name, (w, b) in thetas.items()}
-    # By position, because a feature may be named b.
-    values = zip(*([*w.values(), b] for w, b in full.values()), strict=True)
-    differing = [i for i, each in enumerate(values) if len(set(each)) > 1] or [len(features)]
+    options = {"sample_weight": arguments.sample_weight, "missing": arguments.missing}
+    summary = linloss.summarize(table, arguments.target, features=features, **options)
+    # Parameters are given by position, because a feature may be named b.
+    labels = [*weight_labels(features, len(features)), "b"]
+    differing = list(map(labels.index, result.differing[:2] or ["b"]))
     if len(differing) == 1:
-        figure = loss_curve(summary, full[result.best], differing[0], full)
+        figure = loss_curve(summary, thetas[result.best], differing[0], thetas)
     else:
-        figure = loss_contours(summary, full[result.best], differing[:2], full)
+        figure = loss_contours(summary, thetas[result.best], differing, thetas)
     _save(figure, arguments.plot)
 
 

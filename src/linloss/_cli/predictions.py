@@ -12,11 +12,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import linloss
-from linloss._atomic import atomic_write
+from linloss._base.atomic import atomic_write
+from linloss._base.terminal import show
 from linloss._cli.csv_output import write_csv
 from linloss._cli.outputs import output_format
-from linloss._config import language
-from linloss._render.terminal import show
+from linloss._core.config import language
 from linloss._sources.files.base import ArrowTable, Dialect, FileTable
 from linloss._sources.table import Piece
 

@@ -1,22 +1,17 @@
 """Run one command, and turn whatever stops it into a short message and an exit status."""
 
 import os
-import re
 import signal
 import sys
 from collections.abc import Sequence
 
 import linloss
+from linloss._base.errors import Argument, Message, Option
+from linloss._base.terminal import one_line, show
 from linloss._cli.arguments import parse_arguments
-from linloss._render.terminal import one_line, show
 
 _FAILED, _INTERRUPTED, _PIPE_CLOSED, _TERMINATED = 1, 130, 141, 143
-# Quoted text is matched first so that it is left alone: it is the user's own.
-_KEYWORD = re.compile(
-    r"""(?<!\w)'[^']*'| to linloss\.scan"""
-    r"""|\b(missing|features|sample_weight|sheet|separator|decimal|encoding|totals_row)"""
-    r"""(?:=(?:"([^"]*)"|\[names\])?|(?<=sample_weight))"""
-)
+_SPELLINGS = {"X": "the data", "y": "y"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -43,7 +38,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         _report("out of memory")
         return _FAILED
     except (ValueError, TypeError, ArithmeticError, ImportError) as error:
-        _report(_KEYWORD.sub(_as_option, re.sub("^X ", "the data ", str(error))))
+        message = error.args[0] if error.args else None
+        _report(message.reworded(_as_option) if isinstance(message, Message) else str(error))
         return _FAILED
     finally:
         signal.signal(signal.SIGTERM, previous)
@@ -54,14 +50,12 @@ def _stop(number: int, _: object) -> None:
     raise KeyboardInterrupt(number)
 
 
-def _as_option(match: re.Match[str]) -> str:
-    """Respell a Python keyword, such as missing="skip", as the option that sets it."""
-    keyword, value = match.groups()
-    if keyword is None:
-        return match[0] if match[0].startswith("'") else ""
-    option = "--" + keyword.replace("_", "-")
-    if value is None:
+def _as_option(argument: Argument) -> str:
+    """Word an argument of Python, such as missing="skip", as the option that sets it."""
+    option = _SPELLINGS.get(argument.name, "--" + argument.name.replace("_", "-"))
+    if not isinstance(argument, Option) or argument.value is None:
         return option
+    value = str(argument.value)
     return f"{option} {value}" if value.isalnum() else f'{option} "{value}"'
 
 

@@ -1,36 +1,9 @@
-"""The compiled core: it turns a batch of rows into totals that merge."""
+"""The compiled core: it turns a batch of rows into totals that merge. The loop is in loop.pxi."""
 
-import importlib
-
-from linloss._core._driver import (
-    Batch,
-    Job,
-    Kernel,
-    Task,
-    Totals,
-    floats_from_list,
-    reads_in_place,
-    runnable_kernels,
-    shortcut,
-    use_settings,
-)
-
-__all__ = [
-    "Batch",
-    "Job",
-    "Kernel",
-    "Task",
-    "Totals",
-    "floats_from_list",
-    "load_kernel",
-    "reads_in_place",
-    "runnable_kernels",
-    "shortcut",
-    "use_settings",
-]
-
-
-def load_kernel(name: str) -> Kernel:
-    """Import a build of the loops. Importing one that is not runnable would kill the process."""
-    kernel: Kernel = importlib.import_module(f"linloss._core._{name}").kernel
-    return kernel
+from linloss._core._driver import TILE_ROWS as TILE_ROWS
+from linloss._core._driver import Batch as Batch
+from linloss._core._driver import Job as Job
+from linloss._core._driver import Totals as Totals
+from linloss._core._driver import floats_from_list as floats_from_list
+from linloss._core._driver import reads_in_place as reads_in_place
+from linloss._core._driver import shortcut as shortcut

@@ -1,1 +1,1 @@
-include "loops/kernel.pxi"
+include "kernel.pxi"

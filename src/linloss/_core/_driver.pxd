@@ -4,22 +4,12 @@ from cython cimport view
 from libc.stdint cimport int64_t
 
 cdef enum:
-    LANES = 8
-    STRIP = 64  # A short tile is padded to whole strips.
-    TILE = 256  # Rows handled together. Sums are pairwise within a tile.
+    LANES = 8  # Rows that one vector operation handles.
+    STRIP = 64  # A short tile is padded to a multiple of this many rows.
+    TILE = 256  # Rows that are handled together, and whose values stay in the nearest cache.
     PITCH = 264  # Doubles from one scratch column to the next, so that they share no cache set.
-    PANEL = 32  # Columns loaded together.
-    GROUP = 128  # Candidates that share one loading of a tile.
-
-cpdef enum Task:
-    PREDICT
-    LOSSES
-    MEAN_LOSS
-    SCORE
-    GRADIENT
-    GAP
-    PRECISE_GRADIENT
-    SUMMARY
+    PANEL = 32  # Columns of a tile that are loaded together.
+    PACK = 128  # Candidates that share one loading of a tile.
 
 cdef enum Kind:
     KIND_FLOAT64
@@ -61,34 +51,35 @@ cdef struct Segment:
     Py_ssize_t item_size
     bint swapped
     bint unaligned
-    bint is_plain  # Contiguous, and with none of these complications.
+    bint is_plain  # The values are contiguous, aligned, native and all present.
     const char* mask  # NumPy: a byte that is set where the value is missing.
     Py_ssize_t mask_stride
     Py_ssize_t mask_column_stride
     const unsigned char* validity  # Arrow: a bit that is set where the value is present.
     ArrowArray arrow
 
-cdef struct Column:
+# The segments that make up one column, or a matrix.
+cdef struct SegmentRange:
     Py_ssize_t first_segment
     Py_ssize_t n_segments  # 0 for a column that is not given.
 
-cdef enum Layout:
+cdef enum MemoryOrder:
     SCATTERED
     BY_ROW  # A matrix of floats whose rows are contiguous.
-    BY_COLUMN  # One whose columns are.
+    BY_COLUMN  # A matrix of floats whose columns are contiguous.
     BY_ROW_TO_WIDEN  # A matrix of another type whose rows are contiguous.
 
 cdef class Batch:
     cdef readonly Py_ssize_t n_rows
     cdef readonly Py_ssize_t n_features
-    cdef Layout layout
+    cdef MemoryOrder order
     cdef bint is_float32
     cdef const double[:, :] X64
     cdef const float[:, :] X32
-    cdef Column matrix
-    cdef Column* columns  # Instead of the matrix, for a table.
-    cdef Column y
-    cdef Column sample_weight
+    cdef SegmentRange matrix
+    cdef SegmentRange* columns  # A table has these in place of the matrix.
+    cdef SegmentRange y
+    cdef SegmentRange sample_weight
     cdef Segment* segments
     cdef Py_ssize_t n_segments
     cdef Py_ssize_t capacity
@@ -101,20 +92,22 @@ cdef struct Sum:
 
 cdef struct Peak:
     double value
-    double rows_through  # Position of its row plus one: 0 means no row yet.
+    double rows_through  # The position of its row plus one, or 0 if there is no row yet.
 
-# The totals of one group of candidates are a slot: this header, then the arrays of a Shape.
+# A slot holds the totals of one pack of candidates. This header comes first, and is followed by
+# the sums, the peaks, the means and the triangular factor, in the numbers that a Shape gives.
 cdef struct Slot:
-    double n
-    double n_skipped
-    double n_positive
+    double n_rows
+    double n_missing  # Rows that lack a value.
+    double n_used  # Rows that have all their values, and some weight.
     double weight_exponent  # Sample weights were divided by 2 to this power.
     Sum weight
 
 cdef struct Shape:
     Py_ssize_t n_candidates
-    Py_ssize_t group_size
-    Py_ssize_t n_groups
+    Py_ssize_t n_features
+    Py_ssize_t pack_size
+    Py_ssize_t n_packs
     Py_ssize_t sums_per_candidate
     Py_ssize_t n_peaks
     Py_ssize_t n_moments  # Columns whose means and triangular factor R are kept.
@@ -125,7 +118,7 @@ cdef inline Sum* sums_of(const Slot* slot) noexcept nogil:
     return <Sum*>(slot + 1)
 
 cdef inline Peak* peaks_of(const Shape* shape, const Slot* slot) noexcept nogil:
-    return <Peak*>(sums_of(slot) + shape.group_size * shape.sums_per_candidate)
+    return <Peak*>(sums_of(slot) + shape.pack_size * shape.sums_per_candidate)
 
 cdef inline Sum* means_of(const Shape* shape, const Slot* slot) noexcept nogil:
     return <Sum*>(peaks_of(shape, slot) + shape.n_peaks)
@@ -133,10 +126,18 @@ cdef inline Sum* means_of(const Shape* shape, const Slot* slot) noexcept nogil:
 cdef inline Sum* triangle_of(const Shape* shape, const Slot* slot) noexcept nogil:
     return means_of(shape, slot) + shape.n_moments
 
+cdef class Task:
+    cdef readonly str name
+    cdef tuple sums
+    cdef bint sums_per_parameter, keeps_peak, moments_of_x, moments_of_y
+    cdef bint writes_rows, needs_y, needs_y_hat
+    cdef int weight_degree
+    cdef void* on_tile  # The function that does its work on a tile.
+
 cdef class Job:
+    cdef Kernel kernel
     cdef Task task
     cdef Shape shape
-    cdef Py_ssize_t n_features
     cdef Py_ssize_t block_rows
     cdef bint skip
     cdef const double[:, ::view.contiguous] w
@@ -144,31 +145,33 @@ cdef class Job:
     cdef double[:, ::1] own_row  # For the shortcut, which copies a short w here.
     cdef double only_b
     cdef const double* b
-    cdef const double[::1] mean_losses  # For GAP, with the position of the best.
-    cdef Py_ssize_t best
+    cdef const double[::1] constants  # Any other numbers that the task needs.
 
 cdef struct Output:
     char* values
     Py_ssize_t stride
     Py_ssize_t column_stride
 
-# One thread's side of a run.
+# What one thread keeps while it works on a batch.
 cdef struct Worker:
     double* scratch
     Output out
-    bint expects_gaps
-    Py_ssize_t claimed_end  # It will take every row up to this one.
+    bint expects_missing  # Its last block had a missing value, so it looks for them at once.
+    Py_ssize_t claimed_end  # The thread will take every row up to this one.
     Py_ssize_t span_start  # The rows whose ŷ it has computed ahead.
     Py_ssize_t span_end
     Py_ssize_t effort  # Values handled since `keep_going` was last asked.
     bint (*keep_going)(Worker*) noexcept nogil
 
 cdef struct Loops:
-    Py_ssize_t (*scratch_size)(const Shape*, Py_ssize_t) noexcept nogil
+    Py_ssize_t (*scratch_size)(const Shape*) noexcept nogil
     void (*run_block)(Job, Batch, Worker*, Py_ssize_t, Py_ssize_t, Slot*) noexcept nogil
-    void (*copy_rows)(Batch, Py_ssize_t, Py_ssize_t, double*) noexcept nogil
+    void (*copy_rows)(
+        Batch, SegmentRange, Py_ssize_t, Py_ssize_t, Py_ssize_t, double*
+    ) noexcept nogil
     bint (*merge)(const Shape*, Slot*, Slot*, double*) noexcept nogil
 
 cdef class Kernel:
     cdef readonly str name
     cdef Loops loops
+    cdef dict tasks

@@ -25,6 +25,8 @@ cdef extern from "system.h" nogil:
     void leave_core(int core)
     int vector_level()
 
+TILE_ROWS = TILE
+
 cdef object ndarray = np.ndarray
 cdef object empty = np.empty
 cdef object FLOAT64 = np.dtype(np.float64)
@@ -34,6 +36,7 @@ include "driver/kernels.pxi"
 include "driver/batch.pxi"
 include "driver/arrow.pxi"
 include "driver/lists.pxi"
+include "driver/task.pxi"
 include "driver/totals.pxi"
 include "driver/job.pxi"
 include "driver/threads.pxi"

@@ -1,7 +1,7 @@
 /* Eight doubles side by side, in as many registers as the instruction set needs.
  *
  * Every build runs the same eight-lane program, which is why every build gives the same bits.
- * This header only spells single operations; the formulas are in the .pxi files of loops/.
+ * This header only spells single operations; the formulas are in loop.pxi.
  */
 #ifndef LINLOSS_LANES_H
 #define LINLOSS_LANES_H
@@ -27,7 +27,7 @@
 #define F64(address) ((const double *)(address))
 #define F32(address) ((const float *)(address))
 
-/* A `part` is one register. CANDIDATES x DEPTH lanes of y_hat stay in registers at once.
+/* A `part` is one register. IN_REGISTERS candidates keep DEPTH `lanes` of y_hat each in registers.
  * part_pairs_* read two adjacent values from every second row, ready to be interleaved. */
 #if defined(__x86_64__) || defined(_M_X64)
 
@@ -48,7 +48,7 @@
 #if defined(LINLOSS_AVX512)
 typedef __m512d part;
 #define WIDTH 8
-#define CANDIDATES 4
+#define IN_REGISTERS 4
 #define DEPTH 4
 #define X86(name) _mm512_##name##_pd
 #define part_load_f32(p) _mm512_cvtps_pd(_mm256_loadu_ps(p))
@@ -64,7 +64,7 @@ typedef __m512d part;
 #elif defined(LINLOSS_AVX2)
 typedef __m256d part;
 #define WIDTH 4
-#define CANDIDATES 4
+#define IN_REGISTERS 4
 #define DEPTH 1
 #define X86(name) _mm256_##name##_pd
 #define part_load_f32(p) _mm256_cvtps_pd(_mm_loadu_ps(p))
@@ -78,7 +78,7 @@ typedef __m256d part;
 #else
 typedef __m128d part;
 #define WIDTH 2
-#define CANDIDATES 2
+#define IN_REGISTERS 2
 #define DEPTH 1
 #define X86(name) _mm_##name##_pd
 #define part_load_f32(p) _mm_cvtps_pd(two_f32(p))
@@ -114,7 +114,7 @@ typedef __m128d part;
 #endif
 typedef float64x2_t part;
 #define WIDTH 2
-#define CANDIDATES 4
+#define IN_REGISTERS 4
 #define DEPTH 1
 #define part_load vld1q_f64
 #define part_store vst1q_f64

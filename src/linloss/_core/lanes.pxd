@@ -3,7 +3,7 @@ cdef extern from "lanes.h" nogil:
         pass
 
     enum:
-        CANDIDATES
+        IN_REGISTERS
         DEPTH
         DEALS_ROWS
 

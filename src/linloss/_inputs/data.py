@@ -7,16 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from linloss._base.errors import Option
+from linloss._base.types import DataLike, Missing, Names
 from linloss._inputs.kinds import is_dask, is_name, is_pandas, open_column, open_data
 from linloss._inputs.line_up import Candidates, Offer, line_up
 from linloss._inputs.pairing import check_indexes, check_pairing
 from linloss._inputs.theta import Thetas
 from linloss._sources.files.array_table import ArrayTable
 from linloss._sources.memory import MemoryTable
-from linloss._sources.source import MemorySource, Named, Source, StreamedSource
+from linloss._sources.source import MemorySource, Source, StreamedSource
 from linloss._sources.table import Table, list_names
 from linloss._sources.values import Values, array_values
-from linloss._types import DataLike, Missing, Names
 
 NO_Y: Any = ...  # Stands for y in a verb that has no need of it.
 
@@ -28,11 +29,14 @@ class Data(NamedTuple):
     n_features: int
     columns: Names | None  # The label of each feature, or None for the columns of an array.
     names: Names | None  # The same, unless they are only the numbers that pandas gives by default.
-    target: Hashable | None
-    weight_name: Hashable | None
+    named_roles: dict[str, Hashable]  # The name of y and of the sample weights, if given so.
     weighted: bool
     skip: bool
     in_order: bool  # Whether every reading gives the rows in the same order.
+
+    @property
+    def target(self) -> Hashable | None:
+        return self.named_roles.get("y")
 
 
 def check_data(
@@ -70,7 +74,7 @@ def check_features(
     inputs.take_npy_as_array(unless_it_has=names)
     offer = inputs.offer()
     if not isinstance(offer.columns, int):
-        columns = offer.all_names("features=[names]") if names is None else names
+        columns = offer.all_names(Option("features", example="[names]")) if names is None else names
         return inputs.open(columns, is_named=names is not None)
     if names is not None and len(names) != offer.columns:
         raise ValueError(
@@ -169,8 +173,7 @@ class _Inputs:
             n_features,
             columns,
             names=None if is_numbered else columns,
-            target=named.get("y"),
-            weight_name=named.get("sample_weight"),
+            named_roles=named,
             weighted="sample_weight" in self._roles,
             skip=self._skip,
             in_order=self._in_order,
@@ -191,21 +194,17 @@ class _Inputs:
 
 
 def _open_source(X: Table | Values, roles: dict[str, Any], columns: Names | None) -> Source:
-    if isinstance(X, Values):
-        others = {role: open_column(given, role) for role, given in roles.items()}
-        return MemorySource(X.shape[0], X if len(X.shape) == 2 else [X], **others)
-    assert columns is not None
-    if isinstance(X, MemoryTable):
-        others = {
-            role: X.column(given) if is_name(given) else open_column(given, role)
-            for role, given in roles.items()
-        }
-        return MemorySource(X.n_rows, [X.column(name) for name in columns], **others)
-    streamed = {
-        role: Named(given) if is_name(given) else open_column(given, role)
+    opened = {
+        role: given if is_name(given) and not isinstance(X, Values) else open_column(given, role)
         for role, given in roles.items()
     }
-    return StreamedSource(X, columns, **streamed)
+    if isinstance(X, Values):
+        return MemorySource(X.shape[0], X if len(X.shape) == 2 else [X], opened)
+    assert columns is not None
+    if not isinstance(X, MemoryTable):
+        return StreamedSource(X, columns, opened)
+    opened |= {role: X.column(given) for role, given in roles.items() if is_name(given)}
+    return MemorySource(X.n_rows, [X.column(name) for name in columns], opened)
 
 
 def _open_partition(roles: tuple[str, ...], columns: Names | None, X: Any, *others: Any) -> Source:

@@ -2,37 +2,45 @@
 
 import numpy as np
 
+from linloss._base.errors import Argument, Option, value_error
+from linloss._base.types import Floats
 from linloss._inputs.data import Data
-from linloss._sources.source import Place
-from linloss._types import Floats
+from linloss._sources.source import Rows
+from linloss._sources.table import Place
 
 # Below this, the squares of the errors come too close to the end of float64 to keep their digits.
 SMALLEST_MEAN_LOSS = 1e-290
 
 
-def check_rows(rows: Floats, place: Place, data: Data) -> None:
-    """Raise for the first bad value among rows of [X, y, sample weight]."""
-    bad = np.isinf(rows) if data.skip else ~np.isfinite(rows)
-    bad[:, -1] |= rows[:, -1] < 0
-    if not bad.any():
+def check_rows(rows: Rows, place: Place, data: Data) -> None:
+    """Raise for the first bad value among these rows."""
+    faults = []
+    for order, (role, values) in enumerate(zip(rows._fields, rows, strict=True)):
+        if values is not None:
+            bad = np.isinf(values) if data.skip else ~np.isfinite(values)
+            if role == "sample_weight":
+                bad |= values < 0
+            if np.count_nonzero(bad):
+                row, *column = map(int, np.unravel_index(bad.argmax(), bad.shape))
+                faults.append((row, order, role, column, values[row, *column]))
+    if not faults:
         return
-    row, column = (int(i) for i in np.unravel_index(bad.argmax(), bad.shape))
-    value = rows[row, column]
-    if column < data.n_features:
-        label, name = "X", data.names[column] if data.names else column
-    elif column == data.n_features:
-        label, name = "y", data.target
-    else:
-        label, name = "sample_weight", data.weight_name
+    row, _, role, column, value = min(faults)
+    name = data.named_roles.get(role)
+    if column:
+        name = data.names[column[0]] if data.names else column[0]
     where = place(row) if name is None else f"{place(row)}, column {name!r}"
     if np.isnan(value):
-        raise ValueError(
-            f'{label} has a missing value at {where}: fill it in, or pass missing="skip" '
-            "to leave such rows out"
+        cause = (
+            "{role} has a missing value at {place}: fill it in, or pass {option} to leave such "
+            "rows out"
         )
-    if np.isinf(value):
-        raise ValueError(f"{label} must be finite, got {value} at {where}: correct that row")
-    raise ValueError(f"sample_weight must not be negative, got {value} at {where}")
+    elif np.isinf(value):
+        cause = "{role} must be finite, got {value} at {place}: correct that row"
+    else:
+        cause = "{role} must not be negative, got {value} at {place}"
+    skip = Option("missing", "skip")
+    raise value_error(cause, role=Argument(role), place=where, value=value, option=skip)
 
 
 def check_counts(n: int, n_skipped: int, n_missing: int) -> None:
@@ -40,8 +48,10 @@ def check_counts(n: int, n_skipped: int, n_missing: int) -> None:
     if n:
         return
     if n_weightless := n_skipped - n_missing:
-        raise ValueError(
-            f"sample_weight must be positive somewhere, got 0 in all {n_weightless} rows used"
+        raise value_error(
+            "{role} must be positive somewhere, got 0 in all {n} rows used",
+            role=Argument("sample_weight"),
+            n=n_weightless,
         )
     if n_missing:
         raise ValueError(f"no rows are left: all {n_missing} have a missing value")
@@ -65,7 +75,7 @@ def check_underflow(mean_losses: Floats, max_errors: Floats) -> None:
 
 
 def no_rows() -> ValueError:
-    return ValueError("X must have at least one row, got no rows")
+    return value_error("{X} must have at least one row, got no rows", X=Argument("X"))
 
 
 def overflow() -> ValueError:

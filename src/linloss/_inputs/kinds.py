@@ -9,7 +9,7 @@ import numpy as np
 
 from linloss._sources.files import Scan, open_file
 from linloss._sources.files.array_table import ArrayTable
-from linloss._sources.memory import Columns, MemoryTable
+from linloss._sources.memory import DictTable, MemoryTable
 from linloss._sources.table import Table
 from linloss._sources.values import Values, array_values
 
@@ -72,7 +72,7 @@ def open_data(data: Any, label: str) -> Table | Values:
     if isinstance(data, _PLAIN):
         return array_values(data, label)
     if isinstance(data, Mapping):
-        return Columns(data, open_column)
+        return DictTable(data, open_column)
     if hasattr(type(data), "read") and hasattr(type(data), "column_names"):
         table: Table = data
         return table

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from linloss._base.errors import Argument, Option, value_error
+from linloss._base.types import Floats, Names, PerCandidate
 from linloss._inputs.theta import Parameters, Thetas
 from linloss._sources.table import list_names, unknown_column
-from linloss._types import Floats, Names, PerCandidate
 
 
 class Candidates(NamedTuple):
@@ -62,14 +63,17 @@ class Offer(NamedTuple):
     # The argument that names one of the table's columns, if any. Not all are features then.
     taken_by: str | None = None
 
-    def all_names(self, example: str) -> Names:
+    def all_names(self, example: Option) -> Names:
         """Give every column of a table as a feature, for a caller who has named none."""
         assert not isinstance(self.columns, int)
         names = tuple(self.columns())
         if self.taken_by:
-            raise ValueError(
-                f"with a column name as {self.taken_by}, the features must be named too, as in "
-                f"{example}; the columns are {list_names(names)}"
+            raise value_error(
+                "with a column name as {role}, the features must be named too, as in {option}; "
+                "the columns are {names}",
+                role=Argument(self.taken_by),
+                option=example,
+                names=list_names(names),
             )
         return names
 
@@ -113,7 +117,7 @@ def _columns_for(part: Parameters, offer: Offer) -> Names | None:
     elif part.numbered and (matched := _numbered_columns(n_weights, offer)):
         return matched
     else:
-        names = offer.all_names("w={name: weight}")
+        names = offer.all_names(Option("w", example="{name: weight}"))
         n_columns = len(names)
     if n_weights != n_columns:
         raise ValueError(

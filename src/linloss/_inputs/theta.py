@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from linloss._base.types import Floats, Names, ParameterLike
 from linloss._core import floats_from_list
 from linloss._inputs.kinds import is_pandas, open_data, open_values
 from linloss._inputs.pairing import check_indexes
+from linloss._model.theta import Theta
 from linloss._sources.memory import MemoryTable
 from linloss._sources.table import list_names
 from linloss._sources.values import Values
-from linloss._theta import Theta
-from linloss._types import Floats, Names, ParameterLike
 
 
 class Parameters(NamedTuple):

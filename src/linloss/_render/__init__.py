@@ -1,1 +1,1 @@
-"""How results look: a result becomes blocks, which become text, Markdown, LaTeX or HTML."""
+"""From the elements of a document to text, Markdown, LaTeX or HTML, in either language."""

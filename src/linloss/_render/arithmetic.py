@@ -5,20 +5,17 @@ written, so it gets "=" only if a reader who checks it by hand would agree, and 
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from linloss._render import numbers
 from linloss._render.document import Equation
 from linloss._render.numbers import factor
 from linloss._render.symbols import of_feature, of_row
 from linloss._render.wording import Wording
-
-if TYPE_CHECKING:
-    from linloss._results import Example, Explanation
 
 ELLIPSIS = "⋯"
 
@@ -27,6 +24,17 @@ _LEADING_FEATURES = 3  # Of more than _MOST_FEATURES, these and the last are wri
 _NOISE = 1e-14  # The share of a sum's terms that float rounding can leave in place of zero.
 _ERROR_DIGITS = 3  # ŷ and y get enough digits for this many of their difference to show.
 _FLOAT_DIGITS = 15
+
+
+class Example(NamedTuple):
+    """One row of a hand calculation; `row` counts from 0, skipped rows included."""
+
+    row: int
+    x: tuple[float, ...]
+    y: float
+    sample_weight: float | None
+    y_hat: float
+    loss: float
 
 
 class Step(NamedTuple):
@@ -73,8 +81,8 @@ def with_ellipsis(shown: Iterable[str], d: int) -> list[str]:
 class WorkedExample:
     """Every number that the calculation shows for one row."""
 
-    def __init__(self, example: "Example", explanation: "Explanation", wording: Wording) -> None:
-        w, b, x, y = explanation.w, explanation.b, example.x, example.y
+    def __init__(self, example: Example, w: Sequence[float], b: float, wording: Wording) -> None:
+        x, y = example.x, example.y
         self.row, self.d = example.row, len(w)
         self.shown = shown_features(self.d)
 
@@ -102,6 +110,7 @@ class WorkedExample:
         self.miss = self.error.text.lstrip("−")
         self.loss = number(example.loss if error else 0.0, wording, true_error**2)
         given = example.sample_weight
+        self.weighted = given is not None
         self.sample_weight = number(1.0 if given is None else given, wording)
 
     def multiplications(self) -> list[Step]:
@@ -135,23 +144,21 @@ class WorkedExample:
 
 
 def mean_equation(
-    examples: list[WorkedExample], explanation: "Explanation", wording: Wording
+    examples: list[WorkedExample], n: int, mean_loss: float, wording: Wording
 ) -> Equation:
     """The losses over their number, their sum over it, and 𝓛."""
-    weighted = explanation.examples[0].sample_weight is not None
-    complete = len(examples) == explanation.n
+    weighted = examples[0].weighted
+    complete = len(examples) == n
     weights = [example.sample_weight for example in examples]
     terms = [_times(each.sample_weight, each.loss) if weighted else each.loss for each in examples]
     total, weight = _sum(terms, complete), _sum(weights, complete)
-    fraction = f"{total.text} / {weight.text if weighted else explanation.n}"
+    fraction = f"{total.text} / {weight.text if weighted else n}"
     if not complete:
         exact = all(step.exact for step in (*terms, *weights))
-        return Equation(
-            "𝓛", [numbers.stated(fraction, exact), wording.relation(explanation.mean_loss)]
-        )
+        return Equation("𝓛", [numbers.stated(fraction, exact), wording.relation(mean_loss)])
 
     true = total.true / weight.true
-    mean_loss = explanation.mean_loss if total.written else 0.0  # Else every error was noise.
+    mean_loss = mean_loss if total.written else 0.0  # Else every error was noise.
     steps = [Step(fraction, total.written / weight.written, true)]
     float_weight = sum(float(step.true) for step in weights)
     if math.isfinite(mean_loss * float_weight):

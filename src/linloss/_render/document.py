@@ -1,4 +1,4 @@
-"""The blocks that every format can show. Their strings are plain text; each format escapes them."""
+"""The elements that every format can show. They hold plain text, which each format escapes."""
 
 from typing import NamedTuple, TypeAlias
 
@@ -11,7 +11,7 @@ class Paragraph(NamedTuple):
     text: str
 
 
-class Table(NamedTuple):
+class Grid(NamedTuple):
     """A first column of labels, then columns of numbers."""
 
     header: list[str]
@@ -44,4 +44,4 @@ class Equations(NamedTuple):
     equations: list[Equation]
 
 
-Block: TypeAlias = Heading | Paragraph | Table | Equations
+Element: TypeAlias = Heading | Paragraph | Grid | Equations

@@ -1,29 +1,29 @@
-"""Blocks as HTML that needs no script, font or style sheet, and takes the page's colours."""
+"""A document as HTML that needs no script, font or style sheet, and takes the page's colours."""
 
 from html import escape
 
-from linloss._render.document import Block, Equations, Heading, Paragraph, Table
-from linloss._render.terminal import one_line
+from linloss._base.terminal import one_line
+from linloss._render.document import Element, Equations, Grid, Heading, Paragraph
 
 _EQUATION_WIDTH = 80
 _TABLE = "border-collapse:collapse;margin:.6em 0 .6em 1.5em;color:inherit;white-space:nowrap"
 _RULE = "border-bottom:1px solid #8888;"
 
 
-def render(blocks: list[Block]) -> str:
-    body = "\n".join(map(_block, blocks))
+def render(elements: list[Element]) -> str:
+    body = "\n".join(map(_element, elements))
     # These classes stop a notebook's MathJax (2, then 3) from reading a user's $ as mathematics.
     classes = "linloss tex2jax_ignore mathjax_ignore"
     return f'<div class="{classes}" style="overflow-x:auto">\n{body}\n</div>'
 
 
-def _block(block: Block) -> str:
-    match block:
+def _element(element: Element) -> str:
+    match element:
         case Heading(text):
             return f'<p style="margin:1em 0 .4em"><strong>{_text(text)}</strong></p>'
         case Paragraph(text):
             return f'<p style="margin:.4em 0;max-width:48em">{_text(text)}</p>'
-        case Table(header, rows):
+        case Grid(header, rows):
             body = "\n".join(_row("td", row) for row in rows)
             return (
                 f'<table style="{_TABLE}">\n'

@@ -1,10 +1,10 @@
-"""Blocks as a LaTeX fragment that needs only amsmath."""
+"""A document as a LaTeX fragment that needs only amsmath."""
 
 import re
 import unicodedata
 
-from linloss._render.document import Block, Equation, Equations, Heading, Paragraph, Table
-from linloss._render.terminal import one_line
+from linloss._base.terminal import one_line
+from linloss._render.document import Element, Equation, Equations, Grid, Heading, Paragraph
 
 _EQUATION_WIDTH = 60  # Characters that fit the text width of the article class.
 
@@ -47,8 +47,8 @@ _SUBSCRIPTS = "[₀-₉]+"
 _INLINE_MATH = re.compile(f"((?:[{''.join(_SYMBOLS)}]|{_SUPERSCRIPTS}|(?:\\b[wx])?{_SUBSCRIPTS})+)")
 
 
-def render(blocks: list[Block]) -> str:
-    return "\n\n".join(map(_block, blocks)) + "\n"
+def render(elements: list[Element]) -> str:
+    return "\n\n".join(map(_element, elements)) + "\n"
 
 
 def aligned_rows(equations: list[Equation]) -> str:
@@ -63,13 +63,13 @@ def aligned_rows(equations: list[Equation]) -> str:
     return " \\\\\n".join(rows)
 
 
-def _block(block: Block) -> str:
-    match block:
+def _element(element: Element) -> str:
+    match element:
         case Heading(text):
             return rf"\subsubsection*{{{_text(text)}}}"
         case Paragraph(text):
             return rf"\noindent {_text(text)}"
-        case Table(header, rows):
+        case Grid(header, rows):
             lines = [" & ".join(map(_text, row)) + r" \\" for row in (header, *rows)]
             begin = rf"\begin{{center}}\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}"
             return "\n".join([begin, lines[0], r"\hline", *lines[1:], r"\end{tabular}\end{center}"])

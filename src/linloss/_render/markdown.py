@@ -1,23 +1,23 @@
-"""Blocks as Markdown, in the dialect that GitHub, Jupyter and Pandoc share."""
+"""A document as Markdown, in the dialect that GitHub, Jupyter and Pandoc share."""
 
 import re
 
-from linloss._render.document import Block, Equations, Heading, Paragraph, Table
+from linloss._base.terminal import one_line
+from linloss._render.document import Element, Equations, Grid, Heading, Paragraph
 from linloss._render.latex import aligned_rows
-from linloss._render.terminal import one_line
 
 
-def render(blocks: list[Block]) -> str:
-    return "\n\n".join(map(_block, blocks)) + "\n"
+def render(elements: list[Element]) -> str:
+    return "\n\n".join(map(_element, elements)) + "\n"
 
 
-def _block(block: Block) -> str:
-    match block:
+def _element(element: Element) -> str:
+    match element:
         case Heading(text):
             return f"### {_text(text)}"
         case Paragraph(text):
             return _text(text)
-        case Table(header, rows):
+        case Grid(header, rows):
             rule = "|:--|" + "--:|" * (len(header) - 1)
             return "\n".join([_row(header), rule, *map(_row, rows)])
         case Equations(equations):

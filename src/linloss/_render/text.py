@@ -1,31 +1,31 @@
-"""Blocks as terminal text."""
+"""A document as terminal text."""
 
 import textwrap
 import unicodedata
 from collections.abc import Callable
 
-from linloss._render.document import Block, Equations, Heading, Paragraph, Table
-from linloss._render.terminal import one_line, respell
+from linloss._base.terminal import one_line, respell
+from linloss._render.document import Element, Equations, Grid, Heading, Paragraph
 
 _WIDTH = 88
 _INDENT = "    "
 
 
-def render(blocks: list[Block], encoding: str | None = None) -> str:
+def render(elements: list[Element], encoding: str | None = None) -> str:
     def spell(text: str) -> str:
         # Respelling changes lengths, so it comes before any alignment.
         return respell(one_line(text), encoding)
 
-    return "\n\n".join("\n".join(_lines(block, spell)) for block in blocks)
+    return "\n\n".join("\n".join(_lines(element, spell)) for element in elements)
 
 
-def _lines(block: Block, spell: Callable[[str], str]) -> list[str]:
-    match block:
+def _lines(element: Element, spell: Callable[[str], str]) -> list[str]:
+    match element:
         case Heading(text):
             return [spell(text), spell("─") * _width(spell(text))]
         case Paragraph(text):
             return textwrap.wrap(spell(text), _WIDTH, break_on_hyphens=False)
-        case Table(header, rows):
+        case Grid(header, rows):
             return _table([[spell(cell) for cell in row] for row in (header, *rows)])
         case Equations(equations):
             lines = []

@@ -35,7 +35,7 @@ class MemoryTable(ABC):
             yield Piece(columns, n_rows)
 
 
-class Columns(MemoryTable):
+class DictTable(MemoryTable):
     """A mapping from names to columns, each opened by `open_column` when it is wanted."""
 
     def __init__(

@@ -11,15 +11,15 @@ import dask
 import dask.array
 import numpy as np
 
-from linloss._config import config_context
+from linloss._base.types import Floats
 from linloss._core import Totals
+from linloss._core.config import config_context
 from linloss._sources.row_order import reordering_steps
-from linloss._sources.source import Place, Placed, Source, wrong_length
-from linloss._types import Floats
+from linloss._sources.source import Placed, Source, numbered_from, wrong_length
 
 _MERGED_AT_ONCE = 8
 
-Result = TypeVar("Result")
+Outcome = TypeVar("Outcome")
 
 
 class _Partition(Source):
@@ -32,13 +32,13 @@ class _Partition(Source):
     def batches(self) -> Iterator[Placed]:
         start = 0
         for batch, _ in self._local.batches():
-            yield Placed(batch, self._place_from(start))
+            yield Placed(batch, numbered_from(start, self._place))
             start += batch.n_rows
 
-    def _place_from(self, start: int) -> Place:
+    def _place(self, row: int) -> str:
         if math.isnan(self._first_row):
-            return lambda row: f"row {start + row} of partition {self._number}"
-        return lambda row: f"row {self._first_row + start + row}"
+            return f"row {row} of partition {self._number}"
+        return f"row {self._first_row + row}"
 
 
 class DaskSource(Source):
@@ -122,12 +122,12 @@ class DaskSource(Source):
 
 
 def _run_partition(
-    function: Callable[[Source], Result],
+    function: Callable[[Source], Outcome],
     open_local: Callable[..., Source],
     number: int,
     first_row: float,
     *data: Any,
-) -> Result:
+) -> Outcome:
     with config_context(threads=1):  # Dask already runs one task per core.
         return function(_Partition(open_local(*data), number, first_row))
 

@@ -1,16 +1,43 @@
-"""A source lines X, y and the sample weights up, and yields them as batches for the core."""
+"""A source yields X, and the columns that have a role beside it, as batches for the core."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
-from linloss._core import Batch, Totals
-from linloss._sources.table import Column, Table
+import numpy as np
+from numpy.typing import NDArray
+
+from linloss._base.types import Floats, Names
+from linloss._core import TILE_ROWS, Batch, Totals
+from linloss._sources.table import Place, Table
 from linloss._sources.values import Values, in_slices
-from linloss._types import Floats
 
-# Names a row for an error, from its position in a batch.
-Place: TypeAlias = Callable[[int], str]
+
+class Rows(NamedTuple):
+    """A float64 copy of some rows. Each column beside X has a role, and is None if not given."""
+
+    X: Floats
+    y: Floats | None = None
+    sample_weight: Floats | None = None
+
+    @classmethod
+    def joined(cls, pieces: Sequence["Rows"]) -> "Rows":
+        if len(pieces) == 1:
+            return pieces[0]
+        by_role = zip(*pieces, strict=True)
+        return cls(*[None if part[0] is None else np.concatenate(part) for part in by_role])  # type: ignore[arg-type]
+
+    def take(self, index: Any) -> "Rows":
+        return Rows(*[None if column is None else column[index] for column in self])  # type: ignore[arg-type]
+
+    def are_complete(self) -> NDArray[np.bool_]:
+        given = np.column_stack([column for column in self if column is not None])
+        return np.asarray(~np.isnan(given).any(axis=1))
+
+    def are_used(self) -> NDArray[np.bool_]:
+        """Tell which rows have all their values, and some weight."""
+        return self.are_complete() & (self.sample_weight is None or self.sample_weight > 0)
 
 
 class Placed(NamedTuple):
@@ -51,80 +78,90 @@ def numbered_from(first_row: int, place: Place | None = None) -> Place:
 
 
 class MemorySource(Source):
-    """A matrix or a list of columns, with y and the weights if given."""
+    """A matrix or a list of columns, with the other columns by role: "y" and "sample_weight"."""
 
     n_rows: int
 
-    def __init__(
-        self,
-        n_rows: int,
-        X: Values | list[Values],
-        y: Values | None = None,
-        sample_weight: Values | None = None,
-    ) -> None:
-        for label, values in (("y", y), ("sample_weight", sample_weight)):
-            if values and values.shape[0] != n_rows:
-                raise wrong_length(label, values.shape[0], n_rows)
-        self.n_rows, self._X, self._y, self._sample_weight = n_rows, X, y, sample_weight
+    def __init__(self, n_rows: int, X: Values | list[Values], roles: dict[str, Values]) -> None:
+        for role, values in roles.items():
+            if values.shape[0] != n_rows:
+                raise wrong_length(role, values.shape[0], n_rows)
+        self.n_rows, self._X, self._roles = n_rows, X, roles
 
     def in_memory(self) -> Sequence[Values]:
-        features = self._X if isinstance(self._X, list) else [self._X]
-        return features + [values for values in (self._y, self._sample_weight) if values]
+        return [*self._roles.values(), *(self._X if isinstance(self._X, list) else [self._X])]
 
-    def batches(self, first_row: int = 0, place: Place | None = None) -> Iterator[Placed]:
+    def batches(self) -> Iterator[Placed]:
         for start, n_rows, columns in in_slices(self.in_memory(), self.n_rows):
-            sample_weight = columns.pop() if self._sample_weight else None
-            y = columns.pop() if self._y else None
-            X = columns if isinstance(self._X, list) else columns[0]
-            yield Placed(
-                Batch(n_rows, X, y, sample_weight), numbered_from(first_row + start, place)
-            )
-
-
-class Named(NamedTuple):
-    """Stands for a column of the table."""
-
-    name: Hashable
+            by_role, X = dict(zip(self._roles, columns, strict=False)), columns[len(self._roles) :]
+            batch = Batch(n_rows, X if isinstance(self._X, list) else X[0], **by_role)
+            yield Placed(batch, numbered_from(start))
 
 
 class StreamedSource(Source):
-    """A table that is read piece by piece: a file or a query."""
+    """A file or a query that is read piece by piece. A role holds values, or names a column."""
 
-    def __init__(
-        self,
-        table: Table,
-        features: Sequence[Hashable],
-        y: Named | Values | None = None,
-        sample_weight: Named | Values | None = None,
-    ) -> None:
+    def __init__(self, table: Table, features: Names, roles: dict[str, Any]) -> None:
         self._table, self._features = table, features
-        self._others = {"y": y, "sample_weight": sample_weight}
+        self._held = {role: given for role, given in roles.items() if isinstance(given, Values)}
+        self._named = {role: given for role, given in roles.items() if role not in self._held}
 
     def in_memory(self) -> Sequence[Values]:
-        return [values for values in self._others.values() if isinstance(values, Values)]
+        return list(self._held.values())
 
     def batches(self) -> Iterator[Placed]:
-        others = [other.name for other in self._others.values() if isinstance(other, Named)]
-        names = list(dict.fromkeys([*self._features, *others]))
-        start = 0
-        for piece in self._table.read(names):
-            columns = dict(zip(names, piece.columns, strict=True))
-            stop = start + piece.n_rows
-            y, sample_weight = (self._rows(label, columns, start, stop) for label in self._others)
-            X = [Values(columns[name]) for name in self._features]
-            source = MemorySource(piece.n_rows, X, y, sample_weight)
-            yield from source.batches(0 if piece.place else start, piece.place)
-            start = stop
-        for label, values in self._others.items():
-            if isinstance(values, Values) and values.shape[0] != start:
-                raise wrong_length(label, values.shape[0], start)
+        """Cut the rows only where a tile ends, so that the sums are those of an array."""
+        tile: list[Placed] = []  # The parts of a tile that lies across several pieces.
+        for first_row, n_rows, cut in self._pieces():
+            start = min(-first_row % TILE_ROWS, n_rows)
+            stop = max(start, n_rows - (first_row + n_rows) % TILE_ROWS)
+            tile += cut(0, start)
+            if tile and (first_row + start) % TILE_ROWS == 0:
+                yield _joined(tile)
+                tile = []
+            yield from cut(start, stop)
+            tile += cut(stop, n_rows)
+        if tile:
+            yield _joined(tile)
 
-    def _rows(
-        self, label: str, columns: dict[Hashable, Column], start: int, stop: int
-    ) -> Values | None:
-        given = self._others[label]
-        if isinstance(given, Named):
-            return Values(columns[given.name])
-        if given and given.shape[0] < stop:
-            raise wrong_length(label, given.shape[0], f"{stop} or more")
-        return given and given.rows(start, stop)
+    def _pieces(self) -> Iterator[tuple[int, int, Callable[[int, int], Iterator[Placed]]]]:
+        """Yield each piece's first row, its length, and a function that gives some of its rows."""
+        names = list(dict.fromkeys([*self._features, *self._named.values()]))
+        first_row = 0
+        for piece in self._table.read(names):
+            end = first_row + piece.n_rows
+            columns = dict(zip(names, map(Values, piece.columns), strict=True))
+            roles = {role: columns[name] for role, name in self._named.items()}
+            for role, values in self._held.items():
+                if values.shape[0] < end:
+                    raise wrong_length(role, values.shape[0], f"{end} or more")
+                roles[role] = values.rows(first_row, end)
+            X, place = [columns[name] for name in self._features], piece.place
+            yield (
+                first_row,
+                piece.n_rows,
+                partial(_cut, X, roles, place or numbered_from(first_row)),
+            )
+            first_row = end
+        for role, values in self._held.items():
+            if values.shape[0] != first_row:
+                raise wrong_length(role, values.shape[0], first_row)
+
+
+def _cut(
+    X: list[Values], roles: dict[str, Values], place: Place, start: int, stop: int
+) -> Iterator[Placed]:
+    if start < stop:
+        X = [values.rows(start, stop) for values in X]
+        roles = {role: values.rows(start, stop) for role, values in roles.items()}
+        for batch, _ in MemorySource(stop - start, X, roles).batches():
+            yield Placed(batch, numbered_from(start, place))
+            start += batch.n_rows
+
+
+def _joined(parts: list[Placed]) -> Placed:
+    if len(parts) == 1:
+        return parts[0]
+    rows = Rows.joined([Rows(**batch.copy_rows(0, batch.n_rows)) for batch, _ in parts])
+    places = [(place, row) for batch, place in parts for row in range(batch.n_rows)]
+    return Placed(Batch(len(rows.X), *rows), lambda row: places[row][0](places[row][1]))

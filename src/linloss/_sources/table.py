@@ -3,9 +3,14 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
+from linloss._base.errors import value_error
+
 # A 1-D NumPy array of real numbers, masked or not, or any column of Arrow integers, floats or
 # booleans that has `__arrow_c_stream__`. The core reads both in place, chunks and nulls included.
 Column: TypeAlias = Any
+
+# Names a row for an error, as in "line 23 of sales.csv", from its position in a piece or a batch.
+Place: TypeAlias = Callable[[int], str]
 
 _NAMES_SHOWN = 40
 
@@ -15,8 +20,7 @@ class Piece(NamedTuple):
 
     columns: list[Column]
     n_rows: int
-    # Names a row of this piece for an error ("line 23 of sales.csv"). None numbers the rows.
-    place: Callable[[int], str] | None = None
+    place: Place | None = None  # Without it, the rows are numbered.
 
 
 class Table(Protocol):
@@ -38,4 +42,9 @@ def list_names(names: Sequence[Hashable]) -> str:
 
 def unknown_column(name: Hashable, existing: Sequence[Hashable], where: str) -> ValueError:
     """Build the error for a column that is not there."""
-    return ValueError(f"{where} has no column {name!r}; its columns are {list_names(existing)}")
+    return value_error(
+        "{place} has no column {name!r}; its columns are {existing}",
+        place=where,
+        name=name,
+        existing=list_names(existing),
+    )

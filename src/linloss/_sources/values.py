@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from linloss._base.types import Floats
 from linloss._core import floats_from_list
 from linloss._sources.table import Column
-from linloss._types import Floats
 
 _CONVERTED_AT_ONCE = 1 << 18
 _FEWEST_ROWS = 4096

@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from linloss._extras import require
+from linloss._base.extras import require
 
 __all__ = ["loss_contours", "loss_curve", "predicted_vs_observed", "rulers"]
 

@@ -8,10 +8,10 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from linloss._config import language
+from linloss._base.types import Floats
+from linloss._core.config import language
 from linloss._render.wording import Wording
-from linloss._summary import Summary
-from linloss._types import Floats
+from linloss._results.summary import Summary
 from linloss.plot._names import Name, write_names
 from linloss.plot._slice import INTERCEPT, Slice
 from linloss.plot._style import (
@@ -51,7 +51,7 @@ def loss_curve(
     wording = Wording(language(lang))
     cut = Slice(summary, theta, [parameter], candidates)
     (values,), loss = cut.sample()
-    ax = prepare_axes(ax, wording, cut.labels[0], wording.say("mean_loss"))
+    ax = prepare_axes(ax, wording, cut.labels[0], wording.say("mean loss 𝓛"))
     ax.plot(values, loss, color=BLUE)
     ax.margins(y=0.15)
     places = np.column_stack([cut.marks[:, cut.positions], cut.mark_losses])
@@ -92,7 +92,7 @@ def loss_contours(
         ax.contour(across, up, heights, steps, colors=BLUE, linewidths=0.4)
         bar = ax.figure.colorbar(bands, ax=ax)
         bar.set_ticks(steps, labels=[wording.number(level, 12) for level in levels])
-        bar.set_label(label(wording.say("mean_loss")), **literal())
+        bar.set_label(label(wording.say("mean loss 𝓛")), **literal())
     _mark(ax, cut, cut.marks[:, cut.positions], tuple(cut.minimum), wording)
     return figure_of(ax)
 
@@ -103,7 +103,7 @@ def _mark(ax: Axes, cut: Slice, places: Floats, minimum: Sequence[float], wordin
     ax.scatter(places[:, 0], places[:, 1], s=24, c=faces, edgecolors=INK, zorder=4)
     ax.scatter(minimum[0], minimum[1], s=110, facecolors="none", edgecolors=BRICK, zorder=4)
 
-    lowest = f"{wording.say('minimum')} (𝓛 {wording.relation(cut.least_loss)})"
+    lowest = f"minimum (𝓛 {wording.relation(cut.least_loss)})"
     names = [
         Name(place, f"{name} (𝓛 {wording.relation(loss)})", INK)
         for place, name, loss in zip(places, cut.names, cut.mark_losses, strict=True)

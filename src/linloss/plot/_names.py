@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 from matplotlib.transforms import Affine2D
 
-from linloss._types import Floats
+from linloss._base.types import Floats
 from linloss.plot._style import GREY, label, literal, text_width
 
 # Lengths are in points.

@@ -1,6 +1,6 @@
 """Predicted against observed, for any number of rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 from numpy.typing import NDArray
 
-from linloss import _passes
-from linloss._config import language
-from linloss._inputs import check_data, check_one_theta
+from linloss._base.types import DataLike, Floats, Missing, ParameterLike
+from linloss._core.config import language
+from linloss._engine.passes import total
+from linloss._engine.rows import used_rows
+from linloss._inputs.data import check_data
+from linloss._inputs.theta import check_one_theta
 from linloss._render.wording import Wording
-from linloss._types import DataLike, Missing, ParameterLike
+from linloss._verbs.per_row import predict
 from linloss.plot._style import BLUE, BRICK, figure_of, label, literal, prepare_axes
 
 _MOST_DOTS = 2000
@@ -50,29 +53,36 @@ def predicted_vs_observed(
     wording = Wording(language(lang))
     data, theta = check_data(X, y, check_one_theta(w, b), sample_weight, missing)
 
+    def predictions() -> Iterator[tuple[Floats, Any]]:
+        for _, rows in used_rows(data):
+            if len(rows.X):
+                yield predict(rows.X, theta.w[0], theta.b[0]), rows.y
+
     n, low, high = 0, np.inf, -np.inf
     dots = []
-    for y_hat, observed, _ in _passes.predictions(data, theta):
+    for y_hat, observed in predictions():
         n += len(y_hat)
         low = min(y_hat.min(initial=low), observed.min(initial=low))
         high = max(y_hat.max(initial=high), observed.max(initial=high))
         if n <= _MOST_DOTS:
             dots.append(np.stack([observed, y_hat]))
     if n == 0:
-        _passes.mean_losses(data, theta)  # Raises the error that says why there is no row.
+        total(
+            "mean_loss", data, theta.w, theta.b
+        )  # This raises the error that says why there is no row.
     margin = max(0.05 * (high - low), 1e-12 * abs(high)) if high > low else 0.05 * abs(high) or 1.0
     low, high = low - margin, high + margin
 
     suffix = f" ({unit})" if unit else ""
     ax = prepare_axes(
-        ax, wording, wording.say("observed") + suffix, wording.say("predicted") + suffix
+        ax, wording, wording.say("observed y") + suffix, wording.say("predicted ŷ") + suffix
     )
     if n <= _MOST_DOTS:
         size, alpha = (36, 1.0) if n <= 50 else (12, 0.5)
         observed, y_hat = np.concatenate(dots, axis=1)
         ax.scatter(observed, y_hat, s=size, color=BLUE, alpha=alpha, linewidths=0)
     else:
-        _draw_cells(ax, _count(_passes.predictions(data, theta), low, high), low, high, wording)
+        _draw_cells(ax, _count(predictions(), low, high), low, high, wording)
     ax.plot([low, high], [low, high], color=BRICK, linestyle="--", linewidth=1, label="ŷ = y")
     ax.legend(loc="upper left", frameon=False)
     ax.set(xlim=(low, high), ylim=(low, high), aspect="equal")
@@ -81,14 +91,14 @@ def predicted_vs_observed(
     return figure_of(ax)
 
 
-def _count(pieces: Iterable[tuple[Any, Any, Any]], low: float, high: float) -> NDArray[np.int64]:
+def _count(pieces: Iterable[tuple[Any, Any]], low: float, high: float) -> NDArray[np.int64]:
     """Count rows per cell. Equal cells need no search, which is what slows `histogram2d`."""
 
     def bin_of(values: NDArray[np.float64]) -> NDArray[np.intp]:
         return ((values - low) * (_BINS / (high - low))).astype(np.intp)
 
     counts = np.zeros(_BINS * _BINS, dtype=np.int64)
-    for y_hat, y, _ in pieces:
+    for y_hat, y in pieces:
         counts += np.bincount(bin_of(y_hat) * _BINS + bin_of(y), minlength=counts.size)
     return counts.reshape(_BINS, _BINS)
 
@@ -105,5 +115,7 @@ def _draw_cells(
         interpolation="nearest",
     )
     whole_number = FuncFormatter(lambda count, _: wording.count(round(count)))
-    bar = ax.figure.colorbar(image, ax=ax, label=wording.say("per cell"), format=whole_number)
+    bar = ax.figure.colorbar(
+        image, ax=ax, label=wording.say("examples per cell"), format=whole_number
+    )
     bar.ax.yaxis.set_minor_locator(NullLocator())

@@ -9,13 +9,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from linloss._config import language
-from linloss._explain import explain
+from linloss._base.types import DataLike, Missing, ParameterLike
+from linloss._core.config import language
 from linloss._render.arithmetic import ELLIPSIS, WorkedExample, mean_equation
 from linloss._render.symbols import of_row
 from linloss._render.wording import Wording
-from linloss._results import Explanation
-from linloss._types import DataLike, Missing, ParameterLike
+from linloss._results.explanation import Explanation
+from linloss._verbs.explain import explain
 from linloss.plot._style import BRICK, GREY, INK, label, literal, text_width
 
 # Lengths are in inches, measured from the top left corner.
@@ -105,7 +105,10 @@ class _Drawing:
     def __init__(self, explanation: Explanation, wording: Wording) -> None:
         self.explanation = explanation
         self.wording = wording
-        self.examples = [WorkedExample(each, explanation, wording) for each in explanation.examples]
+        self.examples = [
+            WorkedExample(each, explanation.w, explanation.b, wording)
+            for each in explanation.examples
+        ]
         self.sheet = _Sheet()
 
         reach = [0.0]
@@ -131,7 +134,7 @@ class _Drawing:
 
     def _example(self, example: WorkedExample, top: float) -> float:
         sheet = self.sheet
-        title = self.wording.say("example", number=example.row + 1)
+        title = self.wording.say("Example {number}", number=example.row + 1)
         sheet.text(_MARGIN, top, title, _NORMAL, ha="left", weight="bold")
         miss_level = top + 1.6 * _LINE
         at_y_hat, at_y = self._at(float(example.y_hat.true)), self._at(float(example.y.true))
@@ -198,7 +201,12 @@ class _Drawing:
     def _squares(self, top: float) -> float:
         sheet, examples = self.sheet, self.examples
         sheet.text(
-            _MARGIN, top + _PADDING, self.wording.say("squares"), _NORMAL, ha="left", weight="bold"
+            _MARGIN,
+            top + _PADDING,
+            self.wording.say("Each loss ℓ is the area of a square"),
+            _NORMAL,
+            ha="left",
+            weight="bold",
         )
         misses = [abs(float(example.error.written)) for example in examples]
         scale = _LARGEST_SQUARE / (max(misses) or 1)
@@ -222,7 +230,9 @@ class _Drawing:
 
     def _mean(self, left: float, level: float, bottom: float) -> float:
         """Write 𝓛 to the right of the squares if it fits there, else under them."""
-        equation = mean_equation(self.examples, self.explanation, self.wording)
+        equation = mean_equation(
+            self.examples, self.explanation.n, self.explanation.mean_loss, self.wording
+        )
         whole = " ".join([equation.symbol, *equation.steps])
         if left + _width(whole, _NORMAL) <= _WIDTH - _MARGIN:
             self.sheet.text(left, level, whole, _NORMAL, ha="left")

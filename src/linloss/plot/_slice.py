@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from linloss._inputs import check_one_theta
+from linloss._base.types import Floats
+from linloss._inputs.theta import check_one_theta
 from linloss._render.symbols import of_feature
+from linloss._results.summary import Summary
 from linloss._sources.table import list_names
-from linloss._summary import Summary
-from linloss._types import Floats
 
 _SAMPLES = 201
 _NOISE = 1e-28  # The share of the mean of y² that float rounding leaves in a perfect fit.
@@ -97,7 +97,7 @@ class Slice:
     def _vector(self, theta: Any) -> Floats:
         if not isinstance(theta, tuple | list) or len(theta) != 2:
             raise TypeError(f"each θ must be a Theta or a pair (w, b), got {theta!r}")
-        aligned = self.summary._aligned(check_one_theta(*theta))
+        aligned = self.summary._lined_up(check_one_theta(*theta))
         return np.append(aligned.w, aligned.b)
 
     def _position(self, parameter: str | int) -> int:

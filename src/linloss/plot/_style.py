@@ -9,7 +9,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import ScalarFormatter
 
-from linloss._render.terminal import one_line
+from linloss._base.terminal import one_line
 from linloss._render.wording import Wording
 
 INK = "#22262b"

@@ -1,4 +1,4 @@
-# Columns that come through Arrow's C stream interface, with their chunks and nulls in place.
+# Columns that come through Arrow's C stream interface, with their chunks and nulls in buffer.
 
 cdef struct ArrowSchema:
     const char* format
@@ -60,7 +60,7 @@ def reads_in_place(values):
     return arrow_kind(stream_in(capsule)) is not None
 
 
-cdef int add_arrow_column(Batch batch, Column* column, values) except -1:
+cdef int add_arrow_column(Batch batch, SegmentRange* column, values) except -1:
     # The capsule releases the stream; the batch releases each chunk.
     capsule = values.__arrow_c_stream__()
     cdef ArrowArrayStream* stream = stream_in(capsule)

@@ -7,7 +7,7 @@ cdef dict KINDS = {
     ("f", 16): KIND_LONG_DOUBLE, ("b", 1): KIND_BOOL,
 }
 
-cdef struct Place:
+cdef struct Buffer:
     char* values
     Py_ssize_t item_size
     Py_ssize_t n_rows
@@ -37,14 +37,23 @@ cdef class Batch:
         free(self.columns)
 
     def copy_rows(self, Py_ssize_t start, Py_ssize_t stop):
-        """Some rows of [X, y, s] in float64, with NaN where a value is missing."""
+        """Copy some rows in float64, by role, with NaN where a value is missing."""
         if not 0 <= start < stop <= self.n_rows:
             raise IndexError(f"no rows from {start} to {stop}")
         cdef Kernel kernel = kernel_in_force()
-        result = empty((stop - start, self.n_features + 2), order="F")
-        cdef double[::1, :] rows = result
-        kernel.loops.copy_rows(self, start, stop, &rows[0, 0])
-        return result
+        cdef Py_ssize_t i
+        cdef SegmentRange column
+        cdef double[::1] values
+        copies = {"X": empty((stop - start, self.n_features), order="F")}
+        cdef double[::1, :] X = copies["X"]
+        for i in range(self.n_features):
+            column = self.columns[i] if self.columns else self.matrix
+            kernel.loops.copy_rows(self, column, 0 if self.columns else i, start, stop, &X[0, i])
+        for role, column in (("y", self.y), ("sample_weight", self.sample_weight)):
+            if column.n_segments:
+                values = copies[role] = empty(stop - start)
+                kernel.loops.copy_rows(self, column, 0, start, stop, &values[0])
+        return copies
 
     def arrow_memory(self):
         """Views of the bytes in which the Arrow values lie, valid while the batch lives."""
@@ -63,7 +72,7 @@ cdef int describe(Batch batch, Py_ssize_t n_rows, X, y, sample_weight) except -1
     if type(X) is list:
         batch.X_owner = tuple(X)
         batch.n_features = len(X)
-        batch.columns = <Column*>allocated(calloc(batch.n_features + 1, sizeof(Column)))
+        batch.columns = <SegmentRange*>allocated(calloc(batch.n_features + 1, sizeof(SegmentRange)))
         for i in range(batch.n_features):
             add_column(batch, &batch.columns[i], X[i])
     else:
@@ -81,7 +90,7 @@ cdef inline void* allocated(void* memory) except NULL:
     return memory
 
 
-cdef Segment* add_segment(Batch batch, Column* column, Py_ssize_t n_rows) except NULL:
+cdef Segment* add_segment(Batch batch, SegmentRange* column, Py_ssize_t n_rows) except NULL:
     cdef Segment* segment
     if batch.n_segments == batch.capacity:
         batch.segments = <Segment*>allocated(
@@ -110,24 +119,24 @@ cdef void place_values(
     segment.is_plain = stride == item_size and not segment.unaligned
 
 
-cdef int locate(array, int ndim, Place* place) except -1:
+cdef int locate(array, int ndim, Buffer* buffer) except -1:
     """Find an array's values. The caller keeps the array alive."""
     cdef Py_buffer view
     PyObject_GetBuffer(array, &view, PyBUF_STRIDES)
     cdef bint fits = view.ndim == ndim
     if fits:
-        place[0] = Place(<char*>view.buf, view.itemsize, view.shape[0], view.strides[0], 1, 0)
+        buffer[0] = Buffer(<char*>view.buf, view.itemsize, view.shape[0], view.strides[0], 1, 0)
         if ndim == 2:
-            place.n_columns, place.column_stride = view.shape[1], view.strides[1]
+            buffer.n_columns, buffer.column_stride = view.shape[1], view.strides[1]
     PyBuffer_Release(&view)
     if not fits:
         raise ValueError(f"expected an array of {ndim} dimensions")
     return 0
 
 
-cdef Py_ssize_t add_array(Batch batch, Column* column, array, int ndim) except -1:
+cdef Py_ssize_t add_array(Batch batch, SegmentRange* column, array, int ndim) except -1:
     """Describe an array of any real type, masked or not, and return its width."""
-    cdef Place place
+    cdef Buffer buffer
     cdef Segment* segment
     cdef Kind kind = KIND_FLOAT64
     dtype = array.dtype
@@ -137,17 +146,19 @@ cdef Py_ssize_t add_array(Batch batch, Column* column, array, int ndim) except -
         if (code := (dtype.kind, dtype.itemsize)) not in KINDS:
             raise TypeError(f"expected real numbers, got {dtype}")
         kind = KINDS[code]
-    locate(array, ndim, &place)
-    segment = add_segment(batch, column, place.n_rows)
-    place_values(segment, kind, place.item_size, place.values, place.stride, place.column_stride)
+    locate(array, ndim, &buffer)
+    segment = add_segment(batch, column, buffer.n_rows)
+    place_values(
+        segment, kind, buffer.item_size, buffer.values, buffer.stride, buffer.column_stride
+    )
     segment.swapped = dtype is not FLOAT64 and not dtype.isnative
     if type(array) is not ndarray and isinstance(mask := getattr(array, "mask", None), ndarray):
         batch.mask_owners = mask, batch.mask_owners
-        locate(mask, ndim, &place)
-        segment.mask = place.values
-        segment.mask_stride, segment.mask_column_stride = place.stride, place.column_stride
+        locate(mask, ndim, &buffer)
+        segment.mask = buffer.values
+        segment.mask_stride, segment.mask_column_stride = buffer.stride, buffer.column_stride
     segment.is_plain &= not (segment.swapped or segment.mask)
-    return place.n_columns
+    return buffer.n_columns
 
 
 cdef int add_matrix(Batch batch, X) except -1:
@@ -156,12 +167,12 @@ cdef int add_matrix(Batch batch, X) except -1:
     batch.is_float32 = segment.kind == KIND_FLOAT32
     cdef bint is_float = batch.is_float32 or segment.kind == KIND_FLOAT64
     if batch.n_features == 0 or segment.unaligned or segment.swapped or segment.mask:
-        batch.layout = SCATTERED
+        batch.order = SCATTERED
     elif segment.stride == segment.item_size:
-        batch.layout = BY_COLUMN if is_float else SCATTERED
+        batch.order = BY_COLUMN if is_float else SCATTERED
     elif segment.column_stride == segment.item_size:
-        batch.layout = BY_ROW if is_float else BY_ROW_TO_WIDEN
-    if batch.layout == BY_ROW or batch.layout == BY_COLUMN:
+        batch.order = BY_ROW if is_float else BY_ROW_TO_WIDEN
+    if batch.order == BY_ROW or batch.order == BY_COLUMN:
         if batch.is_float32:
             batch.X32 = X
         else:
@@ -170,7 +181,7 @@ cdef int add_matrix(Batch batch, X) except -1:
     return check_length(batch, batch.matrix)
 
 
-cdef int add_column(Batch batch, Column* column, values) except -1:
+cdef int add_column(Batch batch, SegmentRange* column, values) except -1:
     if type(values) is ndarray or isinstance(values, ndarray):
         add_array(batch, column, values, 1)
     else:
@@ -178,7 +189,7 @@ cdef int add_column(Batch batch, Column* column, values) except -1:
     return check_length(batch, column[0])
 
 
-cdef int check_length(Batch batch, Column column) except -1:
+cdef int check_length(Batch batch, SegmentRange column) except -1:
     cdef Py_ssize_t n_rows = 0
     if column.n_segments:
         n_rows = batch.segments[column.first_segment + column.n_segments - 1].end_row

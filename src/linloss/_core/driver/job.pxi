@@ -1,4 +1,4 @@
-# A job: what to compute, for which θ.
+# A job is a task together with the θ to which it applies.
 
 cdef enum:
     BLOCK_VALUES = 32768
@@ -6,31 +6,26 @@ cdef enum:
 
 @cython.final
 cdef class Job:
-    """A task for the candidates w (K, d) and b (K,). GAP also takes their 𝓛 and the best."""
+    """The task of this name, for the candidates w of shape (K, d) and b of shape (K,)."""
 
     def __init__(
-        self, Task task, const double[:, ::1] w not None, const double[::1] b not None,
-        bint skip=False, const double[::1] mean_losses=None, Py_ssize_t best=0,
+        self, str task, const double[:, ::1] w not None, const double[::1] b not None,
+        bint skip=False, const double[::1] constants=None,
     ):
-        cdef Py_ssize_t n_candidates = w.shape[0]
-        if not 0 <= best < n_candidates == b.shape[0] or (
-            task == GAP and (mean_losses is None or mean_losses.shape[0] != n_candidates)
-        ):
-            raise ValueError("expected one b, and for GAP one 𝓛, for each of at least one w")
-        self.w, self.b_values, self.b = w, b, &b[0]
-        self.mean_losses, self.best = mean_losses, best
-        plan(self, task, skip)
+        if not 0 < w.shape[0] == b.shape[0]:
+            raise ValueError("expected one b for each of at least one w")
+        self.w, self.b_values, self.b, self.constants = w, b, &b[0], constants
+        choose_task(self, task)
+        plan(self, skip)
 
     def __reduce__(self):
-        mean_losses = None if self.task != GAP else np.asarray(self.mean_losses)
-        return Job, (
-            <int>self.task, np.asarray(self.w), np.asarray(self.b_values),
-            self.skip, mean_losses, self.best,
-        )
+        w, b = np.asarray(self.w), np.asarray(self.b_values)
+        constants = None if self.constants is None else np.asarray(self.constants)
+        return Job, (self.task.name, w, b, self.skip, constants)
 
     def start(self):
-        """Totals of no rows."""
-        return start_totals(self)
+        """Give the totals of no rows."""
+        return empty_totals(self.task, self.shape)
 
     def run(self, Batch batch not None, Totals totals not None, double[:, :] out=None):
         """Add a batch to the totals, and write what the task gives per row to `out`.
@@ -39,11 +34,8 @@ cdef class Job:
         """
         cdef Output output = Output(NULL, 0, 0)
         cdef Py_ssize_t width = self.shape.n_candidates
-        if totals.task != self.task or (
-            totals.shape.n_candidates, totals.n_features
-        ) != (self.shape.n_candidates, self.n_features):
-            raise ValueError("these totals come from another job")
-        if self.task == PREDICT or self.task == LOSSES:
+        totals.check_same_job(self.task, self.shape)
+        if self.task.writes_rows:
             if out is None or out.shape[0] != batch.n_rows or out.shape[1] != width:
                 raise ValueError(f"expected out of shape ({batch.n_rows}, {width})")
             if batch.n_rows:
@@ -51,19 +43,19 @@ cdef class Job:
         return run_batch(self, batch, totals, output)
 
 
-cdef void plan(Job job, Task task, bint skip) noexcept:
-    job.task, job.skip, job.n_features = task, skip, job.w.shape[1]
-    set_shape(&job.shape, task, job.w.shape[0], job.n_features)
+cdef inline int choose_task(Job job, str name) except -1:
+    job.kernel = kernel_in_force()
+    job.task = job.kernel.tasks[name]
+    return 0
+
+
+cdef void plan(Job job, bint skip) noexcept:
+    cdef Py_ssize_t d = job.w.shape[1]
+    job.skip, job.shape = skip, shape_for(job.task, job.w.shape[0], d)
     # Blocks fix the order of the sums, so their size depends on d alone.
     job.block_rows = TILE
-    while 2 * job.block_rows * (job.n_features + 1) <= BLOCK_VALUES:
+    while 2 * job.block_rows * (d + 1) <= BLOCK_VALUES:
         job.block_rows *= 2
-    # Merging a summary costs as much as adding d rows, and is done by one thread.
-    while task == SUMMARY and job.block_rows < max(4096, 32 * job.n_features):
+    # Merging the moments of X costs as much as adding d rows, and is done by one thread.
+    while job.task.moments_of_x and job.block_rows < max(4096, 32 * d):
         job.block_rows *= 2
-
-
-cdef Totals start_totals(Job job):
-    cdef Totals totals = Totals.__new__(Totals)
-    totals.start(job.task, job.shape.n_candidates, job.n_features)
-    return totals

@@ -10,7 +10,7 @@ cdef class Kernel:
     """One build of the loops."""
 
     def __init__(self, str name):
-        self.name = name
+        self.name, self.tasks = name, {}
 
 
 def runnable_kernels():

@@ -28,18 +28,18 @@ cdef bint read_numbers(values, Py_ssize_t n, double* target) except -1:
 
 cpdef floats_from_list(values):
     """A float64 array from a list of numbers or of equal such lists, or else None."""
-    cdef Place place
+    cdef Buffer buffer
     cdef Py_ssize_t i, n_rows, width
     if not is_sequence(values) or (n_rows := len(values)) == 0:
         return None
     if not is_sequence(values[0]):
         result = empty(n_rows)
-        locate(result, 1, &place)
-        return result if read_numbers(values, n_rows, <double*>place.values) else None
+        locate(result, 1, &buffer)
+        return result if read_numbers(values, n_rows, <double*>buffer.values) else None
     width = len(values[0])
     result = empty((n_rows, width))
-    locate(result, 2, &place)
+    locate(result, 2, &buffer)
     for i in range(n_rows):
-        if not read_numbers(values[i], width, <double*>place.values + i * width):
+        if not read_numbers(values[i], width, <double*>buffer.values + i * width):
             return None
     return result

@@ -1,9 +1,10 @@
-# Running a job on a batch. An item is one block of rows for one group of candidates. Threads take
-# items as they come free, and the caller merges their slots in order, a round at a time.
+# How a job is run on a batch. An item is one block of rows for one pack of candidates. Each thread
+# takes items as it comes free, and fills a slot for each. A round is as many items as there are
+# slots; after each, the caller merges the slots in order, so the threads never change the result.
 
 cdef enum:
-    EFFORT_PER_THREAD = 65536  # Values that repay waking a thread.
-    EFFORT_WITH_GIL = 16384  # Values that take less time than handing the GIL over.
+    EFFORT_PER_THREAD = 65536  # With this many values to handle, waking a thread pays.
+    EFFORT_WITH_GIL = 16384  # Fewer values take less time than handing the GIL over.
     ROUND_BYTES = 1048576
 
 cdef double SECONDS_BETWEEN_SIGNAL_CHECKS = 0.05
@@ -23,6 +24,7 @@ cdef struct Run:
     char[64] padding
     long next_item
 
+# A thread's part in a run.
 cdef struct Seat:
     Worker worker
     Run* run
@@ -56,7 +58,7 @@ cdef bint keep_going(Worker* worker) noexcept nogil:
 cdef void take_items(void* argument) noexcept nogil:
     cdef Seat* seat = <Seat*>argument
     cdef Run* run = seat.run
-    cdef Py_ssize_t item, n_groups = (<Job>run.job).shape.n_groups
+    cdef Py_ssize_t item, n_packs = (<Job>run.job).shape.n_packs
     cdef long first, n, i
     while True:
         first = atomic_get(&run.next_item)
@@ -71,8 +73,8 @@ cdef void take_items(void* argument) noexcept nogil:
                     return
                 item = run.first_item + i
                 run.loops.run_block(
-                    <Job>run.job, <Batch>run.batch, &seat.worker, item // n_groups,
-                    item % n_groups, <Slot*>(run.slots + i * run.slot_pitch),
+                    <Job>run.job, <Batch>run.batch, &seat.worker, item // n_packs,
+                    item % n_packs, <Slot*>(run.slots + i * run.slot_pitch),
                 )
 
 
@@ -106,7 +108,7 @@ cdef Py_ssize_t run_rounds(
             if atomic_get(&run.cancelled):
                 return -1
             if not run.loops.merge(
-                &totals.shape, totals.slot((run.first_item + i) % totals.shape.n_groups),
+                &totals.shape, totals.slot((run.first_item + i) % totals.shape.n_packs),
                 <Slot*>(run.slots + i * run.slot_pitch), seats[0].worker.scratch,
             ):
                 return run.first_item + i
@@ -119,29 +121,29 @@ cdef inline Py_ssize_t whole_lines(Py_ssize_t n_bytes) noexcept:
 
 
 cdef run_batch(Job job, Batch batch, Totals totals, Output output):
-    cdef Kernel kernel = kernel_in_force()
+    cdef Kernel kernel = job.kernel
     cdef Py_ssize_t n_items = (batch.n_rows + job.block_rows - 1) // job.block_rows
     cdef Py_ssize_t i, fault, per_round, scratch_bytes, seat_bytes, n_threads = 1
-    cdef double effort = (
-        <double>batch.n_rows * (job.n_features + 1) * (job.shape.n_candidates + job.shape.n_moments)
+    cdef double effort = <double>batch.n_rows * (job.shape.n_features + 1) * (
+        job.shape.n_candidates + job.shape.n_moments
     )
     cdef list interruptions = []
     cdef Run run
     cdef Seat* seats
     cdef char* memory
     cdef char* scratch
-    if batch.n_features != job.n_features:
-        raise ValueError(f"expected {job.n_features} features, got {batch.n_features}")
-    if batch.n_rows and not batch.y.n_segments and job.task != PREDICT:
+    if batch.n_features != job.shape.n_features:
+        raise ValueError(f"expected {job.shape.n_features} features, got {batch.n_features}")
+    if batch.n_rows and not batch.y.n_segments and job.task.needs_y:
         raise ValueError("this task needs y")
-    n_items *= job.shape.n_groups
+    n_items *= job.shape.n_packs
     if effort >= 2 * EFFORT_PER_THREAD and n_items > 1:
         n_threads = int(min(thread_count(), MAX_THREADS, n_items, effort / EFFORT_PER_THREAD))
     run.job, run.batch, run.interruptions = <void*>job, <void*>batch, <void*>interruptions
     run.loops, run.n_threads, run.next_signal_check, run.cancelled = &kernel.loops, 1, 0, False
     run.slot_pitch = whole_lines(job.shape.slot_bytes)
     per_round = min(n_items, max(2 * n_threads, ROUND_BYTES // run.slot_pitch))
-    scratch_bytes = 8 * kernel.loops.scratch_size(&job.shape, job.n_features)
+    scratch_bytes = 8 * kernel.loops.scratch_size(&job.shape)
     seat_bytes = n_threads * sizeof(Seat)
     memory = <char*>allocated(
         malloc(seat_bytes + 64 + n_threads * scratch_bytes + per_round * run.slot_pitch)
@@ -172,5 +174,5 @@ cdef run_batch(Job job, Batch batch, Totals totals, Output output):
         raise interruptions.pop()
     if fault < 0:
         return None
-    fault = fault // job.shape.n_groups * job.block_rows
+    fault = fault // job.shape.n_packs * job.block_rows
     return range(fault, min(fault + job.block_rows, batch.n_rows))

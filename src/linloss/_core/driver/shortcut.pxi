@@ -1,6 +1,6 @@
-# Plain arrays or lists, straight into the core: a small call is mostly overhead.
-#
-# The shortcut explains nothing. At the least doubt it returns None, and the general path decides.
+# The shortcut takes plain arrays or lists straight to the loops, because the checks in Python would
+# take longer than a small call's arithmetic. It raises no error of its own: given anything else,
+# or a bad value, it returns None, and the verb then takes the general path.
 
 cdef enum:
     FEW_FEATURES = 256
@@ -34,7 +34,7 @@ cdef bint set_candidates(Job job, w, b) except -1:
 cdef bint set_theta(Job job, w, b) except -1:
     """Copy θ into the job's own row: that is quicker than taking a view of so few numbers."""
     cdef Py_ssize_t i, d
-    cdef Place place
+    cdef Buffer buffer
     cdef const double[::1] weights
     if is_sequence(w) and (d := len(w)) <= FEW_FEATURES:
         if not read_numbers(w, d, &job.own_row[0, 0]):
@@ -43,9 +43,9 @@ cdef bint set_theta(Job job, w, b) except -1:
     elif (w := plain_array(w)) is None:
         return False
     elif w.dtype is FLOAT64 and (d := len(w)) <= FEW_FEATURES:
-        locate(w, 1, &place)
+        locate(w, 1, &buffer)
         for i in range(d):
-            memcpy(&job.own_row[0, i], place.values + i * place.stride, sizeof(double))
+            memcpy(&job.own_row[0, i], buffer.values + i * buffer.stride, sizeof(double))
         job.w = job.own_row[:, :d]
     else:
         weights = w.astype(FLOAT64, casting="safe")
@@ -56,36 +56,37 @@ cdef bint set_theta(Job job, w, b) except -1:
 
 
 @cython.binding(False)
-def shortcut(int task, X, y, w, b, sample_weight, missing):
-    """The result of PREDICT, LOSSES, MEAN_LOSS or GRADIENT, or None."""
+def shortcut(str task, X, y, w, b, sample_weight, missing):
+    """Give the result of the task "predict", "losses", "mean_loss" or "gradient", or None."""
     if not is_number(b):
-        return try_job(Job.__new__(Job), <Task>task, X, y, w, b, sample_weight, missing)
+        return try_job(Job.__new__(Job), task, X, y, w, b, sample_weight, missing)
     if not atomic_swap_if(&spare_job_is_taken, False, True):
-        return try_job(new_job(), <Task>task, X, y, w, b, sample_weight, missing)
+        return try_job(new_job(), task, X, y, w, b, sample_weight, missing)
     try:
-        return try_job(spare_job, <Task>task, X, y, w, b, sample_weight, missing)
+        return try_job(spare_job, task, X, y, w, b, sample_weight, missing)
     finally:
         atomic_set(&spare_job_is_taken, False)
 
 
-cdef try_job(Job job, Task task, X, y, w, b, sample_weight, missing):
+cdef try_job(Job job, str task, X, y, w, b, sample_weight, missing):
     cdef Batch batch
     cdef Totals totals
     cdef Output output = Output(NULL, 0, 0)
-    cdef Place place
+    cdef Buffer buffer
     cdef bint many = not is_number(b)
     if type(missing) is not str:
         return None
     cdef bint skip = missing is not RAISE and missing != RAISE
     if skip and missing != "skip":
         return None
+    choose_task(job, task)
     batch = Batch.__new__(Batch)
     try:
         if not (set_candidates(job, w, b) if many else set_theta(job, w, b)):
             return None
         if (X := plain_array(X)) is None:
             return None
-        if task != PREDICT and (y := plain_array(y)) is None:
+        if job.task.needs_y and (y := plain_array(y)) is None:
             return None
         if sample_weight is not None and (sample_weight := plain_array(sample_weight)) is None:
             return None
@@ -96,21 +97,22 @@ cdef try_job(Job job, Task task, X, y, w, b, sample_weight, missing):
         return None
     if batch.n_features != job.w.shape[1] or batch.n_rows == 0 or batch.n_features == 0:
         return None
-    plan(job, task, skip)
-    totals = start_totals(job)
-    if task == PREDICT or task == LOSSES:
+    plan(job, skip)
+    totals = empty_totals(job.task, job.shape)
+    if job.task.writes_rows:
         result = empty((job.w.shape[0], batch.n_rows)).T if many else empty(batch.n_rows)
-        locate(result, 1 + many, &place)
-        output = Output(place.values, place.stride, place.column_stride)
+        locate(result, 1 + many, &buffer)
+        output = Output(buffer.values, buffer.stride, buffer.column_stride)
     if run_batch(job, batch, totals, output) is not None or not totals.slot(0).weight.hi > 0:
         return None
-    if task == MEAN_LOSS:
-        return totals.means() if many else totals.mean(0, 0)
-    if task == GRADIENT and many:
-        return totals.means(), totals.gradients()
-    if task == GRADIENT:
-        result = empty(job.n_features + 1)
-        locate(result, 1, &place)
-        totals.write_gradient(0, <double*>place.values)
-        return totals.mean(0, 0), result
-    return result
+    if job.task.writes_rows:
+        return result
+    mean_loss = totals.means_at(0) if many else totals.mean(0, 0)
+    if not job.task.sums_per_parameter:
+        return mean_loss
+    if many:
+        return mean_loss, totals.gradients()
+    result = empty(job.shape.n_features + 1)
+    locate(result, 1, &buffer)
+    totals.write_gradient(0, <double*>buffer.values)
+    return mean_loss, result

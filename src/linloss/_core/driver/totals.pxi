@@ -1,82 +1,71 @@
-# Totals: all that is kept of the rows read so far.
+# Totals are all that is kept of the rows read so far.
 
-cdef void set_shape(
-    Shape* shape, Task task, Py_ssize_t n_candidates, Py_ssize_t n_features
-) noexcept:
-    cdef bint is_gradient = task == GRADIENT or task == PRECISE_GRADIENT
-    shape.n_candidates = n_candidates
-    shape.group_size = min(n_candidates, <Py_ssize_t>(GROUP // 8 if is_gradient else GROUP))
-    shape.n_groups = (n_candidates + shape.group_size - 1) // shape.group_size
-    shape.sums_per_candidate = 3 if task == SCORE else 2 if task == GAP else 1
-    if is_gradient:
-        shape.sums_per_candidate = n_features + 1 + (task == GRADIENT)
-    shape.n_peaks = shape.group_size if task == SCORE else 0
-    shape.n_moments = n_features + 1 if task == SUMMARY else 1 if task == SCORE else 0
-    shape.weight_degree = 2 if task == GAP else 1
-    shape.slot_bytes = sizeof(Slot) + sizeof(Sum) * (
-        shape.group_size * shape.sums_per_candidate
-        + shape.n_peaks
-        + shape.n_moments * (shape.n_moments + 3) // 2
-    )
+cdef Totals empty_totals(Task task, Shape shape):
+    cdef Totals totals = Totals.__new__(Totals)
+    totals.task, totals.shape, totals.n_bytes = task, shape, shape.n_packs * shape.slot_bytes
+    totals.slots = <char*>allocated(malloc(totals.n_bytes))
+    memset(totals.slots, 0, totals.n_bytes)
+    return totals
+
+
+def _unpickle_totals(str name, Py_ssize_t n_candidates, Py_ssize_t n_features, bytes slots):
+    cdef Task task = kernel_in_force().tasks[name]
+    cdef Totals totals = empty_totals(task, shape_for(task, n_candidates, n_features))
+    if len(slots) != totals.n_bytes:
+        raise ValueError("these totals are damaged")
+    memcpy(totals.slots, <const char*>slots, totals.n_bytes)
+    return totals
 
 
 @cython.final
 @cython.no_gc
 cdef class Totals:
-    """Sums over some rows. `a + b` gives those of a's rows followed by b's."""
+    """Sums over some rows, made by `Job.start`. `a + b` gives those of a's rows followed by b's."""
 
     cdef Task task
-    cdef Py_ssize_t n_features
     cdef Shape shape
     cdef char* slots
+    cdef Py_ssize_t n_bytes
 
-    def __init__(self, Task task, Py_ssize_t n_candidates, Py_ssize_t n_features):
-        self.start(task, n_candidates, n_features)
+    def __init__(self):
+        raise TypeError("totals come from Job.start")
 
     def __dealloc__(self):
         free(self.slots)
 
-    cdef int start(self, Task task, Py_ssize_t n_candidates, Py_ssize_t n_features) except -1:
-        self.task, self.n_features = task, n_features
-        set_shape(&self.shape, task, n_candidates, n_features)
-        self.slots = <char*>allocated(malloc(self.shape.n_groups * self.shape.slot_bytes))
-        memset(self.slots, 0, self.shape.n_groups * self.shape.slot_bytes)
-        return 0
-
-    cdef inline Slot* slot(self, Py_ssize_t group) noexcept nogil:
-        return <Slot*>(self.slots + group * self.shape.slot_bytes)
+    cdef inline Slot* slot(self, Py_ssize_t pack) noexcept nogil:
+        return <Slot*>(self.slots + pack * self.shape.slot_bytes)
 
     def __reduce__(self):
-        state = self.slots[:self.shape.n_groups * self.shape.slot_bytes]
-        return Totals, (<int>self.task, self.shape.n_candidates, self.n_features), state
-
-    def __setstate__(self, bytes slots):
-        if len(slots) != self.shape.n_groups * self.shape.slot_bytes:
-            raise ValueError("these totals are damaged")
-        memcpy(self.slots, <const char*>slots, len(slots))
+        sizes = self.shape.n_candidates, self.shape.n_features
+        return _unpickle_totals, (self.task.name, *sizes, self.slots[:self.n_bytes])
 
     def __eq__(self, other):
-        return type(other) is Totals and self.__reduce__()[2] == other.__reduce__()[2]
+        return type(other) is Totals and self.__reduce__() == other.__reduce__()
+
+    cdef int check_same_job(self, Task task, Shape shape) except -1:
+        if (task.name, shape.n_candidates, shape.n_features) != (
+            self.task.name, self.shape.n_candidates, self.shape.n_features
+        ):
+            raise ValueError("these totals come from another job")
+        return 0
 
     cdef Totals copy(self):
-        cdef Totals twin = Totals(self.task, self.shape.n_candidates, self.n_features)
-        memcpy(twin.slots, self.slots, self.shape.n_groups * self.shape.slot_bytes)
+        cdef Totals twin = empty_totals(self.task, self.shape)
+        memcpy(twin.slots, self.slots, self.n_bytes)
         return twin
 
     def __add__(self, Totals other not None):
         cdef Kernel kernel = kernel_in_force()
         cdef Totals merged = self.copy(), following = other.copy()
         cdef double[::1] scratch = empty(PITCH * (self.shape.n_moments + 1))
-        cdef Py_ssize_t group
+        cdef Py_ssize_t pack
         cdef bint finite = True
-        if other.task != self.task or (
-            other.shape.n_candidates, other.n_features
-        ) != (self.shape.n_candidates, self.n_features):
-            raise ValueError("these totals come from different jobs")
+        self.check_same_job(other.task, other.shape)
         with nogil:
-            for group in range(self.shape.n_groups):
+            for pack in range(self.shape.n_packs):
                 finite &= kernel.loops.merge(
-                    &self.shape, merged.slot(group), following.slot(group), &scratch[0]
+                    &self.shape, merged.slot(pack), following.slot(pack), &scratch[0]
                 )
         if not finite:
             raise OverflowError
@@ -84,17 +73,15 @@ cdef class Totals:
 
     @property
     def n(self):
-        """The number of rows that count: they have all their values and some weight."""
-        return <int64_t>self.slot(0).n_positive
+        return <int64_t>self.slot(0).n_used
 
     @property
     def n_skipped(self):
-        return <int64_t>(self.slot(0).n + self.slot(0).n_skipped - self.slot(0).n_positive)
+        return <int64_t>(self.slot(0).n_rows - self.slot(0).n_used)
 
     @property
     def n_missing(self):
-        """The number of skipped rows that lack a value."""
-        return <int64_t>self.slot(0).n_skipped
+        return <int64_t>self.slot(0).n_missing
 
     @property
     def weight(self):
@@ -102,8 +89,8 @@ cdef class Totals:
         return self.slot(0).weight.hi + self.slot(0).weight.lo
 
     cdef inline Sum* sums(self, Py_ssize_t candidate) noexcept:
-        return sums_of(self.slot(candidate // self.shape.group_size)) + (
-            candidate % self.shape.group_size * self.shape.sums_per_candidate
+        return sums_of(self.slot(candidate // self.shape.pack_size)) + (
+            candidate % self.shape.pack_size * self.shape.sums_per_candidate
         )
 
     cdef inline double mean(self, Py_ssize_t candidate, Py_ssize_t index) noexcept:
@@ -114,8 +101,11 @@ cdef class Totals:
         cdef double remainder = fma(-quotient, weight.hi, numerator.hi)
         return quotient + (remainder + numerator.lo - quotient * weight.lo) / divisor
 
-    def means(self, Py_ssize_t index=0):
-        """Each candidate's sum number `index`, divided by Σ s."""
+    def means(self):
+        """Give each of the task's sums by name, divided by Σ s, with one value per candidate."""
+        return {name: self.means_at(index) for index, name in enumerate(self.task.sums)}
+
+    cdef means_at(self, Py_ssize_t index):
         result = empty(self.shape.n_candidates)
         cdef double[::1] values = result
         cdef Py_ssize_t k
@@ -125,7 +115,7 @@ cdef class Totals:
 
     def gradients(self):
         """For each candidate, ∂𝓛/∂w and then ∂𝓛/∂b."""
-        result = empty((self.shape.n_candidates, self.n_features + 1))
+        result = empty((self.shape.n_candidates, self.shape.n_features + 1))
         cdef double[:, ::1] values = result
         cdef Py_ssize_t k
         for k in range(values.shape[0]):
@@ -134,7 +124,7 @@ cdef class Totals:
 
     cdef void write_gradient(self, Py_ssize_t candidate, double* gradient) noexcept:
         cdef Py_ssize_t i
-        for i in range(self.n_features + 1):
+        for i in range(self.shape.n_features + 1):
             gradient[i] = 2 * self.mean(candidate, i + 1)
 
     def exact_sums(self):
@@ -143,10 +133,10 @@ cdef class Totals:
 
     def peaks(self):
         """Each candidate's largest |ŷ − y| and the position of its row."""
-        cdef Py_ssize_t group
+        cdef Py_ssize_t pack
         found = np.concatenate([
-            pairs(peaks_of(&self.shape, self.slot(group)), self.shape.n_peaks)
-            for group in range(self.shape.n_groups)
+            pairs(peaks_of(&self.shape, self.slot(pack)), self.shape.n_peaks)
+            for pack in range(self.shape.n_packs)
         ])[:self.shape.n_candidates]
         return found[:, 0].copy(), found[:, 1].astype(np.int64) - 1
 
@@ -161,6 +151,21 @@ cdef class Totals:
                 R[j, k] = entry.hi + entry.lo
                 entry += 1
         return pairs(means_of(&self.shape, self.slot(0)), m), result
+
+    def with_moments(self, const double[:, ::1] means, const double[:, :] R):
+        """Give the totals of the same rows for other columns, in the form that `moments` gives."""
+        cdef Py_ssize_t j, k, m = R.shape[0]
+        if not self.task.moments_of_x or (R.shape[1], means.shape[0], means.shape[1]) != (m, m, 2):
+            raise ValueError("expected the means and the factor of a summary")
+        cdef Totals other = empty_totals(self.task, shape_for(self.task, 1, m - 1))
+        other.slot(0)[0] = self.slot(0)[0]
+        memcpy(means_of(&other.shape, other.slot(0)), &means[0, 0], m * sizeof(Sum))
+        cdef Sum* entry = triangle_of(&other.shape, other.slot(0))
+        for j in range(m):
+            for k in range(j, m):
+                entry.hi = R[j, k]
+                entry += 1
+        return other
 
 
 cdef pairs(const void* first, Py_ssize_t n):

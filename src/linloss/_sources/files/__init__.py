@@ -4,7 +4,7 @@ import os
 import stat
 from pathlib import Path
 
-from linloss._extras import require
+from linloss._base.extras import require
 from linloss._sources.files.array_table import ArrayTable
 from linloss._sources.files.base import PARQUET_START, FileTable
 from linloss._sources.files.options import Scan, scan

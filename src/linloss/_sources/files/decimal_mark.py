@@ -2,29 +2,30 @@
 
 from collections.abc import Iterable, Sequence
 
+from linloss._base.errors import Option, ReadingOption, value_error
 from linloss._sources.files import numbers
 from linloss._sources.files.base import ArrowArray
-from linloss._sources.files.block import Block, Layout
+from linloss._sources.files.section import Header, Section
 
 
-def settle(blocks: Iterable[Block], layout: Layout, usual: str | None) -> str | None:
+def settle(sections: Iterable[Section], layout: Header, usual: str | None) -> str | None:
     """Read until a cell shows the mark. None means that no wanted number has one."""
     doubt = None
-    for block in blocks:
-        columns = block.text(layout.positions)
+    for section in sections:
+        columns = section.text(layout.positions)
         if mark := _first_shown(columns):
             return mark
         for position, text in zip(layout.positions, columns, strict=True):
             if (row := numbers.first_ambiguous(text)) is not None:
                 cell = text[row].as_py()
-                marks = of_number_columns(block.text(layout.others))
+                marks = of_number_columns(section.text(layout.others))
                 if "." in cell and usual == ".":
                     marks.add(".")
                 # The other columns may hold codes or dates, such as 1.2 or 31.12, so they cannot
                 # overrule the custom that goes with the separator.
                 if len(marks) == 1 and usual in (None, *marks):
                     return marks.pop()
-                doubt = doubt or _ambiguous(cell, layout.name_cell(block, row, position))
+                doubt = doubt or _ambiguous(cell, layout.name_cell(section, row, position))
                 break
     if doubt:
         raise doubt
@@ -51,7 +52,11 @@ def _first_shown(columns: Sequence[ArrowArray]) -> str | None:
 
 
 def _ambiguous(cell: str, where: str) -> ValueError:
-    return ValueError(
-        f"{where}: {cell!r} is ambiguous, as the mark may set off decimals or thousands: pass "
-        'decimal="," or decimal="." to linloss.scan'
+    return value_error(
+        "{place}: {cell!r} is ambiguous, as the mark may set off decimals or thousands: pass "
+        "{comma} or {point}",
+        place=where,
+        cell=cell,
+        comma=Option("decimal", ","),
+        point=ReadingOption("decimal", "."),
     )

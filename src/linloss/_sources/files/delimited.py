@@ -1,4 +1,4 @@
-"""CSV and TSV files: their header, and their rows cut into blocks."""
+"""CSV and TSV files: their header, and their rows cut into sections."""
 
 import csv
 import re
@@ -13,19 +13,19 @@ from typing import Any, NamedTuple
 
 from linloss._sources.files import decimal_mark, header, records
 from linloss._sources.files.base import Dialect
-from linloss._sources.files.block import Layout
-from linloss._sources.files.delimited_block import BlockFormat, DelimitedBlock
+from linloss._sources.files.delimited_section import DelimitedSection, SectionFormat
 from linloss._sources.files.options import Scan
+from linloss._sources.files.section import Header
 from linloss._sources.files.spreadsheet import SpreadsheetTable
 from linloss._sources.files.text import TextFile
 
 # In this order for a file of one column, where a comma is a decimal mark.
 _SEPARATORS = ";\t,|"
-_FIRST_BLOCK_BYTES = 2**16
-_BLOCK_BYTES = 2**21
-# Each column of a block has a fixed cost, so a wide file takes larger blocks.
-_BLOCK_BYTES_PER_COLUMN = 2**14
-_LARGEST_BLOCK_BYTES = 2**23
+_FIRST_SECTION_BYTES = 2**16
+_SECTION_BYTES = 2**21
+# Each column of a section has a fixed cost, so a wide file takes larger sections.
+_SECTION_BYTES_PER_COLUMN = 2**14
+_LARGEST_SECTION_BYTES = 2**23
 _LONGEST_ROW_BYTES = 2**24
 
 
@@ -42,13 +42,13 @@ class _Head(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Layout(Layout):
+class _Header(Header):
     separator: str
     # Up to and including the header.
     n_lines: int
 
 
-class DelimitedTable(SpreadsheetTable[_Layout]):
+class DelimitedTable(SpreadsheetTable[_Header]):
     """A text file whose cells are separated by one character."""
 
     def __init__(self, path: Path, options: Scan) -> None:
@@ -60,7 +60,7 @@ class DelimitedTable(SpreadsheetTable[_Layout]):
         """List the columns of the likeliest header."""
         return header.checked_names(self._likely_header(()), self._name)
 
-    def layout(self, names: Sequence[Any]) -> _Layout:
+    def layout(self, names: Sequence[Any]) -> _Header:
         """Find the first row that holds these names, which also settles the separator."""
         found = [
             (head.n_lines[row], head.rows[row], separator)
@@ -71,16 +71,16 @@ class DelimitedTable(SpreadsheetTable[_Layout]):
             raise header.no_header(self._likely_header(names), names, self._name)
         n_lines, cells, separator = min(found, key=lambda each: (each[0], -len(each[1])))
         positions = header.match_columns(cells, names, f"line {n_lines} of {self._name}")
-        return _Layout(cells, positions, separator, n_lines)
+        return _Header(cells, positions, separator, n_lines)
 
-    def blocks(self, layout: _Layout) -> Generator[DelimitedBlock, None, None]:
+    def sections(self, layout: _Header) -> Generator[DelimitedSection, None, None]:
         """Yield the rows below the header, a few megabytes at a time."""
-        form = BlockFormat(self._file, layout.separator, len(layout.header))
+        form = SectionFormat(self._file, layout.separator, len(layout.header))
         with closing(self._cut(layout)) as cuts:
             for index, data in enumerate(cuts):
-                yield DelimitedBlock(data, form, partial(self._first_line, layout, index))
+                yield DelimitedSection(data, form, partial(self._first_line, layout, index))
 
-    def usual_decimal(self, layout: _Layout) -> str | None:
+    def usual_decimal(self, layout: _Header) -> str | None:
         """Give a point for commas between cells, and a comma for semicolons."""
         # A file of one column shows no separator.
         return {",": ".", ";": ","}.get(layout.separator) if len(layout.header) > 1 else None
@@ -90,8 +90,10 @@ class DelimitedTable(SpreadsheetTable[_Layout]):
         layout = self.layout(names)
         decimal = self.options.decimal or self.settle_decimal(layout)
         if decimal is None:
-            with closing(self.blocks(layout)) as blocks:
-                others = [text for block in islice(blocks, 1) for text in block.text(layout.others)]
+            with closing(self.sections(layout)) as sections:
+                others = [
+                    text for section in islice(sections, 1) for text in section.text(layout.others)
+                ]
             usual = self.usual_decimal(layout) or "."
             decimal = max(decimal_mark.of_number_columns(others), default=usual)
         plain = self._file.saved_encoding == "utf-8" and self._file.head[:3] != "\ufeff".encode()
@@ -121,17 +123,17 @@ class DelimitedTable(SpreadsheetTable[_Layout]):
             key=lambda g: (header.count_names(g[0], names), len(g[0]) > 1, g[1].regularity()),
         )[0]
 
-    def _cut(self, layout: _Layout) -> Generator[bytearray, None, None]:
+    def _cut(self, layout: _Header) -> Generator[bytearray, None, None]:
         """Yield whole rows, a few at first so that a look at the top of the file is quick."""
-        wide = min(_BLOCK_BYTES_PER_COLUMN * len(layout.header), _LARGEST_BLOCK_BYTES)
+        wide = min(_SECTION_BYTES_PER_COLUMN * len(layout.header), _LARGEST_SECTION_BYTES)
         to_skip = sum(map(len, self._lines[: layout.n_lines]))
         with self._file.open() as stream:
             # Transcoding may give fewer bytes than were asked for, but never under a quarter.
             rest = stream.read_after(bytearray(), 4 * to_skip + 8)[to_skip:]
-            index, size = 0, _FIRST_BLOCK_BYTES
+            index, size = 0, _FIRST_SECTION_BYTES
             while len(data := stream.read_after(rest, size)) > len(rest):
                 self.progress = stream.share_read()
-                size = max(_BLOCK_BYTES, wide)
+                size = max(_SECTION_BYTES, wide)
                 end = records.whole_rows_length(data, layout.separator)
                 rest = data[end:]
                 if end:
@@ -146,7 +148,7 @@ class DelimitedTable(SpreadsheetTable[_Layout]):
             if rest:
                 yield rest
 
-    def _first_line(self, layout: _Layout, index: int) -> int:
+    def _first_line(self, layout: _Header, index: int) -> int:
         """Count lines by reading again, so that only an error pays for them."""
         with closing(self._cut(layout)) as cuts:
             above = sum(map(records.count_lines, islice(cuts, index)))

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from linloss._base.errors import Option, value_error
+
 
 @dataclass(frozen=True)
 class Scan:
@@ -22,24 +24,35 @@ class Scan:
         if self.sheet is not None and not isinstance(self.sheet, str):
             raise TypeError(f"sheet= takes the name of a sheet, got {self.sheet!r}")
         if self.separator is not None and not _can_separate(self.separator):
-            raise ValueError(f"separator= takes one character, such as ';', got {self.separator!r}")
+            raise self._refusal("separator", "one character, such as ';'")
         if self.decimal not in (None, ".", ","):
-            raise ValueError(f"decimal= takes '.' or ',', got {self.decimal!r}")
+            raise self._refusal("decimal", "'.' or ','")
         if self.totals_row not in (None, "exclude", "keep"):
-            raise ValueError(f"totals_row= takes 'exclude' or 'keep', got {self.totals_row!r}")
+            raise self._refusal("totals_row", "'exclude' or 'keep'")
         if self.encoding is not None:
             try:
                 "".encode(codecs.lookup(self.encoding).name)
             except LookupError:
-                raise ValueError(
-                    f"encoding= takes a text encoding, such as 'cp1252', got {self.encoding!r}"
-                ) from None
+                raise self._refusal("encoding", "a text encoding, such as 'cp1252'") from None
 
     def refuse_options(self, *options: str, kind: str) -> None:
         """Refuse the options that would have no effect on this kind of file."""
         for option in options:
             if getattr(self, option) is not None:
-                raise ValueError(f"{option}= does not apply to {self.path.name}, which is {kind}")
+                raise value_error(
+                    "{option} does not apply to {place}, which is {kind}",
+                    option=Option(option),
+                    place=self.path.name,
+                    kind=kind,
+                )
+
+    def _refusal(self, option: str, expected: str) -> ValueError:
+        return value_error(
+            "{option} takes {expected}, got {given!r}",
+            option=Option(option),
+            expected=expected,
+            given=getattr(self, option),
+        )
 
 
 def _can_separate(text: str) -> bool:

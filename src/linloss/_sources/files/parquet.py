@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from linloss._config import thread_count
+from linloss._core.config import thread_count
 from linloss._sources.files import parquet_folder
 from linloss._sources.files.base import ArrowTable
 from linloss._sources.files.header import match_columns
@@ -30,7 +30,7 @@ class _Run(NamedTuple):
     wanted: list[str]
     # The columns to read, or None for all.
     columns: list[str] | None
-    groups: list[int]
+    row_groups: list[int]
     first_row: int
     n_rows: int
     progress: float
@@ -96,16 +96,19 @@ class ParquetTable:
                 header = metadata.schema.to_arrow_schema().names
             wanted = [header[i] for i in match_columns(header, names, self._name(path))]
             columns = None if whole else wanted
-            sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
+            sizes = [
+                metadata.row_group(row_group).num_rows
+                for row_group in range(metadata.num_row_groups)
+            ]
             most_rows = _BATCH_CELLS // len(columns or header)
-            groups, first, n_rows = [], 0, 0
-            for group, size in enumerate(sizes):
-                groups.append(group)
+            row_groups, first, n_rows = [], 0, 0
+            for row_group, size in enumerate(sizes):
+                row_groups.append(row_group)
                 n_rows += size
-                if group + 1 == len(sizes) or n_rows + sizes[group + 1] > most_rows:
-                    progress = (index + (group + 1) / len(sizes)) / len(self._paths)
-                    yield _Run(path, metadata, wanted, columns, groups, first, n_rows, progress)
-                    groups, first, n_rows = [], first + n_rows, 0
+                if row_group + 1 == len(sizes) or n_rows + sizes[row_group + 1] > most_rows:
+                    progress = (index + (row_group + 1) / len(sizes)) / len(self._paths)
+                    yield _Run(path, metadata, wanted, columns, row_groups, first, n_rows, progress)
+                    row_groups, first, n_rows = [], first + n_rows, 0
 
     def _load(self, run: _Run) -> tuple[_Run, Iterator[ArrowTable]]:
         """Decode a run on this thread, unless it is so large that it must be streamed."""
@@ -129,7 +132,7 @@ class ParquetTable:
                 page_checksum_verification=True,
             ) as file,
         ):
-            for batch in file.iter_batches(n_rows, run.groups, run.columns, use_threads):
+            for batch in file.iter_batches(n_rows, run.row_groups, run.columns, use_threads):
                 yield pa.Table.from_batches([batch])
 
     def _name(self, path: Path) -> str:

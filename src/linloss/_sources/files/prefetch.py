@@ -9,46 +9,46 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import TypeVar
 
-from linloss._config import thread_count
+from linloss._core.config import thread_count
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
 
 
 def map_ahead(
-    work: Callable[[Job], Result], jobs: Iterable[Job], *, most_threads: int
-) -> Generator[Result, None, None]:
-    """Yield `work(job)` in order, a few jobs ahead. `most_threads` bounds the memory held."""
+    work: Callable[[Item], Outcome], items: Iterable[Item], *, most_threads: int
+) -> Generator[Outcome, None, None]:
+    """Yield `work(item)` in order, a few items ahead. `most_threads` bounds the memory held."""
     threads = min(thread_count(), most_threads)
-    jobs = iter(jobs)
-    first_jobs = list(islice(jobs, 2))
-    jobs = chain(first_jobs, jobs)
-    if threads <= 1 or len(first_jobs) <= 1:
-        yield from map(work, jobs)
+    items = iter(items)
+    first_items = list(islice(items, 2))
+    items = chain(first_items, items)
+    if threads <= 1 or len(first_items) <= 1:
+        yield from map(work, items)
         return
     # ThreadPoolExecutor would refuse all work once the main thread has ended.
-    waiting: SimpleQueue[tuple[Job, Future[Result]] | None] = SimpleQueue()
+    waiting: SimpleQueue[tuple[Item, Future[Outcome]] | None] = SimpleQueue()
 
     def serve() -> None:
-        for job, future in iter(waiting.get, None):
+        for item, future in iter(waiting.get, None):
             if future.set_running_or_notify_cancel():
                 try:
-                    future.set_result(work(job))
+                    future.set_result(work(item))
                 except BaseException as error:
                     future.set_exception(error)
-            del job, future  # An idle worker must not keep a block alive.
+            del item, future  # An idle worker must not keep a section alive.
 
     workers: list[Thread] = []
-    pending: deque[Future[Result]] = deque()
+    pending: deque[Future[Outcome]] = deque()
     try:
         for _ in range(threads):
             # Each worker gets a copy of the context, which holds the caller's settings.
             worker = Thread(target=copy_context().run, args=[serve], daemon=True)
             worker.start()
             workers.append(worker)
-        for job in jobs:
+        for item in items:
             pending.append(Future())
-            waiting.put((job, pending[-1]))
+            waiting.put((item, pending[-1]))
             if len(pending) > threads:
                 yield pending.popleft().result()
         while pending:

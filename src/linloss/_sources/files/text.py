@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 import charset_normalizer
 
+from linloss._base.errors import ReadingOption, value_error
+
 HEAD_BYTES = 2**20
 _BEST_GZIP_RATIO = 1032
 _DETECTED = ["utf_8", "utf_16", "cp1252"]
@@ -63,9 +65,11 @@ class TextFile:
 
     def wrong_encoding(self, where: str) -> ValueError:
         """Build the error for bytes that cannot be decoded."""
-        return ValueError(
-            f"{where} is not valid {self.saved_encoding} text: pass the file's encoding to "
-            'linloss.scan, as in encoding="cp1252"'
+        return value_error(
+            "{place} is not valid {encoding} text: pass {option}, or the file's encoding",
+            place=where,
+            encoding=self.saved_encoding,
+            option=ReadingOption("encoding", "cp1252"),
         )
 
     @contextmanager
@@ -102,8 +106,10 @@ class TextFile:
         encoding = min((match.encoding for match in matches), key=_DETECTED.index, default=None)
         # Almost any bytes decode as Windows-1252, but no header holds a NUL.
         if encoding is None or (encoding != "utf_16" and re.match(rb"[^\r\n]*\0", sample)):
-            raise ValueError(
-                f"{self.path.name} is not Parquet, a workbook, or text in UTF-8, UTF-16 or "
-                "Windows-1252: if it is other text, pass encoding= to linloss.scan"
+            raise value_error(
+                "{place} is not Parquet, a workbook, or text in UTF-8, UTF-16 or "
+                "Windows-1252: if it is other text, pass {option}",
+                place=self.path.name,
+                option=ReadingOption("encoding"),
             )
         return encoding

@@ -11,10 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import python_calamine as calamine
 
+from linloss._base.errors import ReadingOption, value_error
 from linloss._sources.files import header
 from linloss._sources.files.base import ArrowArray
-from linloss._sources.files.block import Block, Layout
 from linloss._sources.files.options import Scan
+from linloss._sources.files.section import Header, Section
 from linloss._sources.files.spreadsheet import SpreadsheetTable
 from linloss._sources.table import list_names
 
@@ -24,39 +25,39 @@ _NUMBER_TYPES = (float, int)
 
 
 @dataclass(frozen=True)
-class _Layout(Layout):
-    block: "_SheetBlock"
+class _Header(Header):
+    section: "_SheetSection"
 
 
-class WorkbookTable(SpreadsheetTable[_Layout]):
+class WorkbookTable(SpreadsheetTable[_Header]):
     """The sheet of a workbook that has the wanted columns."""
 
     def __init__(self, path: Path, options: Scan) -> None:
         super().__init__(options)
         self._path = path
         # By wanted names, so that a second pass does not load the sheet again.
-        self._layouts: dict[tuple[Any, ...], _Layout] = {}
+        self._layouts: dict[tuple[Any, ...], _Header] = {}
 
     def column_names(self) -> list[str]:
         """List the columns of the first sheet that is not empty."""
         headers = (header.likely_header(_top_rows(sheet)) for sheet in self._sheets())
         return header.checked_names(next(filter(None, headers), []), self._path.name)
 
-    def layout(self, names: Sequence[Any]) -> _Layout:
+    def layout(self, names: Sequence[Any]) -> _Header:
         """Find the one sheet with a row that holds these names."""
         if tuple(names) not in self._layouts:
             self._layouts[tuple(names)] = self._find_layout(names)
         return self._layouts[tuple(names)]
 
-    def blocks(self, layout: _Layout) -> Generator[Block, None, None]:
+    def sections(self, layout: _Header) -> Generator[Section, None, None]:
         """Yield the sheet whole, since it is in memory already."""
         self.progress = 1.0
-        yield layout.block
+        yield layout.section
 
     def dialect(self, names: Sequence[Any]) -> None:
         """A workbook has no separator."""
 
-    def _find_layout(self, names: Sequence[Any]) -> _Layout:
+    def _find_layout(self, names: Sequence[Any]) -> _Header:
         found, guesses = [], []
         for sheet in self._sheets():
             rows = _top_rows(sheet)
@@ -73,15 +74,17 @@ class WorkbookTable(SpreadsheetTable[_Layout]):
             )
             raise header.no_header(likely, names, where)
         if len(found) > 1:
-            raise ValueError(
-                f"{self._path.name} has these columns in several sheets, "
-                f"{list_names([each[0].name for each in found])}: pass sheet= to linloss.scan"
+            raise value_error(
+                "{place} has these columns in several sheets, {sheets}: pass {option}",
+                place=self._path.name,
+                sheets=list_names([each[0].name for each in found]),
+                option=ReadingOption("sheet"),
             )
         sheet, row, cells, where = found[0]
         positions = header.match_columns(cells, names, f"row {sheet.start[0] + row + 1} of {where}")
         rows_below = sheet.to_python(preserve_errors=True)[row + 1 :]
-        block = _SheetBlock(rows_below, sheet.start[0] + row + 2, where)
-        return _Layout(cells, positions, block)
+        section = _SheetSection(rows_below, sheet.start[0] + row + 2, where)
+        return _Header(cells, positions, section)
 
     def _sheets(self) -> Iterator[Any]:
         """Load the sheet that was asked for, or else each visible one."""
@@ -121,7 +124,7 @@ class WorkbookTable(SpreadsheetTable[_Layout]):
             ) from error
 
 
-class _SheetBlock(Block):
+class _SheetSection(Section):
     """The rows of a sheet, as the Python objects that calamine gives."""
 
     def __init__(self, rows: list[list[Any]], first_number: int, where: str) -> None:

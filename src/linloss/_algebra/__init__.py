@@ -1,0 +1,1 @@
+"""What can be computed from the moments of the data, without its rows."""

@@ -1,0 +1,1 @@
+"""What every layer may use: type names, errors, optional packages and output."""

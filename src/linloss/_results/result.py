@@ -1,0 +1,83 @@
+"""What all results share. The code that formats them loads only when one is first shown."""
+
+import importlib
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any
+
+from linloss._base.plain import json_ready, same
+from linloss._base.terminal import stdout_encoding
+from linloss._core.config import language
+from linloss._render.document import Element, Paragraph
+from linloss._render.wording import Wording
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Result:
+    """Display, equality and `to_dict` for a dataclass declared with these same three options."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Give the public fields in the types of JSON; an undefined number is None."""
+        names = [field.name for field in fields(self) if not field.name.startswith("_")]
+        return {name: json_ready(getattr(self, name)) for name in names}
+
+    def to_text(self) -> str:
+        """Give the printed form with all its symbols, whatever the terminal can show."""
+        return _renderer("text")(self._document())
+
+    def to_markdown(self) -> str:
+        """Give Markdown with pipe tables and `$$` equations."""
+        return _renderer("markdown")(self._document())
+
+    def to_latex(self) -> str:
+        """Give a LaTeX fragment for a document that loads amsmath."""
+        return _renderer("latex")(self._document())
+
+    def to_html(self) -> str:
+        """Give the HTML fragment that notebooks show."""
+        return _renderer("html")(self._document())
+
+    def _repr_html_(self) -> str:
+        return self.to_html()
+
+    def __repr__(self) -> str:
+        return _renderer("text")(self._document(), stdout_encoding())
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and all(
+            same(getattr(self, field.name), getattr(other, field.name)) for field in fields(self)
+        )
+
+    def _document(self) -> list[Element]:
+        return self._elements(Wording(language(getattr(self, "lang", None))))
+
+    def _elements(self, wording: Wording) -> list[Element]:
+        """Say what the result shows, in any format."""
+        raise NotImplementedError
+
+
+def skipped_note(wording: Wording, n_skipped: int) -> list[Element]:
+    return (
+        [
+            Paragraph(
+                wording.say(
+                    "Rows skipped for a missing value or a weight of 0: {n}.",
+                    n=wording.count(n_skipped),
+                )
+            )
+        ]
+        if n_skipped
+        else []
+    )
+
+
+def candidates_note(wording: Wording, shown: int, n: int) -> list[Element]:
+    note = wording.say(
+        "The first {shown} of {n} candidates are shown.", shown=shown, n=wording.count(n)
+    )
+    return [Paragraph(note)] if shown < n else []
+
+
+def _renderer(name: str) -> Callable[..., str]:
+    render: Callable[..., str] = importlib.import_module(f"linloss._render.{name}").render
+    return render
