@@ -28,7 +28,15 @@ both = pytest.mark.parametrize("api", [linloss, linloss.reference])
         ((X, y, (Decimal(3), np.float32(10)), np.array(20)), 62.5),
         (([[], []], [1, 3], [], 2), 1),
         (({"rooms": [2, 1], "m2": [50, 30], "id": "ab"}, y, {"m2": 3, "rooms": 10}, b), 62.5),
-        (({"rooms": 2, "m2": 50, "price": 200}, "price", {"m2": 3, "rooms": 10}, b), 100),
+        (
+            (
+                {"city": "Lyon", "rooms": 2, "m2": 50, "price": 200},
+                "price",
+                {"m2": 3, "rooms": 10},
+                b,
+            ),
+            100,
+        ),
         ((np.rec.fromarrays([[50, 30], y], names="m2,price"), "price", {"m2": 4}, 0), 12.5),
     ],
 )
@@ -182,3 +190,14 @@ def test_inputs_are_never_copied_whole(dtype):
         assert tracemalloc.get_traced_memory()[1] < 8e6
     finally:
         tracemalloc.stop()
+
+
+@both
+@pytest.mark.parametrize("b", [1, [1, 1]])
+def test_a_gradient_that_overflows_is_refused(api, b):
+    with pytest.raises(ValueError, match="overflows"):
+        api.loss_and_gradient([[1e308]], [0], np.zeros((*np.shape(b), 1)), b)
+
+
+def test_features_may_be_a_tuple():
+    assert linloss.summarize(X, y, features=("m2", "rooms")).features == ("m2", "rooms")

@@ -27,6 +27,7 @@ REORDERING = {
         query.group_by("k").agg(pl.all().sum()).sort(pl.col("k") % 2, maintain_order=True)
     ),
     "shuffle": lambda query: query.select(pl.all().shuffle(1)),
+    "shuffle of a product": lambda query: query.select((pl.all() * 1).shuffle(1)),
     "Python": lambda query: query.map_batches(lambda frame: frame),
 }
 KEEPING = {

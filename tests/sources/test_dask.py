@@ -76,6 +76,8 @@ def test_different_indexes_are_refused(n_partitions):
     for other in (backwards, dd.from_pandas(backwards, npartitions=n_partitions, sort=False)):
         with pytest.raises(ValueError, match="index"):
             linloss.mean_loss(frame, other, NAMED, b)
+        with pytest.raises(ValueError, match="index"):
+            linloss.mean_loss(frame, y[:10], NAMED, b, sample_weight=other.abs())
 
 
 def test_results_per_row_stay_lazy():

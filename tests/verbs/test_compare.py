@@ -79,7 +79,7 @@ def test_many_candidates_give_a_short_ranking_and_a_result_of_size_k():
     x = np.arange(500.0)
     result = compare(x, 2 * x, {k: ([k / 1000], 0) for k in range(10_000)})
     assert result.best == 2000
-    assert "The first 10 of 10,000 candidates" in flat(result)
+    assert "The best 10 of 10,000 candidates" in flat(result)
     assert len(pickle.dumps(result)) < 100 * 10_000
     assert result.to_dict()["mean_loss"][result.to_dict()["best"]] == 0
 

@@ -23,7 +23,7 @@ class LeastSquares:
     """The least w that minimises ‖A·w − z‖, given the upper triangular R = [A | z].
 
     `noise` is each column's rounding noise. Columns are measured in it, so that the rank depends
-    on no unit. A basis of them is solved for, and its weights are then shared with the others.
+    on no unit. We solve on independent columns, then spread w over the others to lessen ‖w‖.
     """
 
     def __init__(self, R: Floats, noise: Floats, most_rank: int) -> None:
@@ -31,7 +31,7 @@ class LeastSquares:
         self._noise = noise = np.where(noise > 0, noise, 1.0)
         scaled = R / np.append(noise, 1.0)
         rank, order = d, np.arange(d)
-        # The least singular value lies between these two bounds, which spare most fits an SVD.
+        # Two cheap tests, on the diagonal and on the inverse, usually prove full rank with no SVD.
         is_strong = d <= most_rank and (np.abs(np.diag(scaled)[:d]) > _NOISE_MARGIN).all()
         if is_strong:
             solved = _solve(scaled, rank)

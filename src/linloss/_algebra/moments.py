@@ -8,7 +8,7 @@ import numpy as np
 from linloss._algebra.least_squares import LeastSquares, lengths, triangular_factor
 from linloss._base.types import Floats
 from linloss._core import Batch, Job, Totals
-from linloss._inputs.faults import finite, overflow
+from linloss._inputs.faults import finite, gradients_of, overflow
 
 EPSILON = 2.0**-52
 
@@ -89,7 +89,7 @@ class Moments:
 
     def mean_losses_and_gradients(self, w: Floats, b: Floats) -> tuple[Floats, Floats]:
         totals, mean_errors = self._on_rows_of_R("gradient", w), self._mean_errors(w, b)
-        gradients = totals.gradients()
+        gradients = gradients_of(totals)
         gradients[:, -1] = 0  # The first term of 𝓛 does not depend on b.
         x_means = (self.means + self.means_lo)[:-1]
         with np.errstate(over="ignore", invalid="ignore"):

@@ -38,7 +38,7 @@ def best_theta(
 
     rank = problem.rank + intercept
     spreads = lengths(moments.R) if intercept else moments.sizes()
-    # Centring takes a dimension from the features exactly when they can express a constant.
+    # The features span a constant exactly when centring lowers their rank.
     has_constant = intercept or moments.solve(intercept=True).rank < problem.rank
     spread_of_y = float(lengths(moments.R_of_y) if has_constant else spreads[-1])
     residual = problem.residual

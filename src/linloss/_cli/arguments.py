@@ -125,7 +125,7 @@ def _parser() -> _Parser:
     command(commands.compare, "rank several models", *scored, models, *shown)
     command(commands.predict, "add a model's estimate to each row", *predicted)
     command(commands.demo, "work through an example of two sales", lang)
-    command(commands.info, "show the version, the CPU kernel and the threads", as_json)
+    command(commands.info, "show the CPU kernel, the threads and the language", as_json)
     return parser
 
 

@@ -12,7 +12,7 @@ import linloss
 from linloss._base.extras import require
 from linloss._base.terminal import show
 from linloss._cli import figures
-from linloss._cli.data import open_data
+from linloss._cli.data import open_files
 from linloss._cli.outputs import check_outputs
 from linloss._sources.files.base import FileTable
 
@@ -76,7 +76,7 @@ def predict(arguments: Namespace) -> None:
 
     theta = _theta(arguments)
     check_outputs([arguments.output], arguments.data, [arguments.model])
-    with open_data(arguments) as table:
+    with open_files(arguments) as table:
         write_predictions(table, theta, arguments.missing, arguments.output)
 
 
@@ -100,7 +100,7 @@ def _data(
     check_outputs([output, arguments.plot], arguments.data, models)
     if arguments.plot:
         figures.prepare(arguments.plot)
-    with open_data(arguments) as table:
+    with open_files(arguments) as table:
         yield table
 
 

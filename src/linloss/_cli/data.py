@@ -21,7 +21,7 @@ _SECONDS_BEFORE_BAR = 0.5
 
 
 @contextmanager
-def open_data(arguments: argparse.Namespace) -> Iterator[FileTable]:
+def open_files(arguments: argparse.Namespace) -> Iterator[FileTable]:
     """Open the data for as long as the block lasts."""
     with ExitStack() as stack:
         path = _rereadable(arguments.data, stack)

@@ -96,6 +96,7 @@ typedef __m128d part;
 #define part_add X86(add)
 #define part_sub X86(sub)
 #define part_mul X86(mul)
+#define part_div X86(div)
 #define part_sqrt X86(sqrt)
 #define part_larger X86(max)
 #define part_smaller X86(min)
@@ -122,6 +123,7 @@ typedef float64x2_t part;
 #define part_add vaddq_f64
 #define part_sub vsubq_f64
 #define part_mul vmulq_f64
+#define part_div vdivq_f64
 #define part_sqrt vsqrtq_f64
 #define part_larger(a, b) vbslq_f64(vcgtq_f64(a, b), a, b)
 #define part_smaller(a, b) vbslq_f64(vcltq_f64(a, b), a, b)
@@ -161,6 +163,7 @@ static HOT lanes lanes_splat(double value) LANEWISE(part_splat(value))
 static HOT lanes lanes_add(lanes a, lanes b) LANEWISE(part_add(a.p[i], b.p[i]))
 static HOT lanes lanes_sub(lanes a, lanes b) LANEWISE(part_sub(a.p[i], b.p[i]))
 static HOT lanes lanes_mul(lanes a, lanes b) LANEWISE(part_mul(a.p[i], b.p[i]))
+static HOT lanes lanes_div(lanes a, lanes b) LANEWISE(part_div(a.p[i], b.p[i]))
 static HOT lanes lanes_larger(lanes a, lanes b) LANEWISE(part_larger(a.p[i], b.p[i]))
 static HOT lanes lanes_smaller(lanes a, lanes b) LANEWISE(part_smaller(a.p[i], b.p[i]))
 static HOT lanes lanes_abs(lanes a) LANEWISE(part_abs(a.p[i]))

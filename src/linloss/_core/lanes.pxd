@@ -14,6 +14,7 @@ cdef extern from "lanes.h" nogil:
     lanes add "lanes_add"(lanes a, lanes b)
     lanes sub "lanes_sub"(lanes a, lanes b)
     lanes mul "lanes_mul"(lanes a, lanes b)
+    lanes divide "lanes_div"(lanes a, lanes b)
     lanes absolute "lanes_abs"(lanes a)
     lanes root "lanes_sqrt"(lanes a)
     # a where a > b, else b: a NaN in `a` is passed over.
@@ -23,7 +24,7 @@ cdef extern from "lanes.h" nogil:
     # a where test > 0, else 0.
     lanes where_positive "lanes_where_positive"(lanes test, lanes a)
     # ((0 + 4) + (2 + 6)) + ((1 + 5) + (3 + 7))
-    double total "lanes_total"(lanes a)
+    double sum_of_lanes "lanes_total"(lanes a)
 
     void transpose_1(bint is_float32, const char* rows, Py_ssize_t stride, lanes* x)
     void transpose_2(bint is_float32, const char* rows, Py_ssize_t stride, lanes* x)

@@ -4,7 +4,8 @@
 
 
 cdef inline void predict_rows(
-    const floating[:, :] X, Rows rows, const double[:, ::view.contiguous] w, double b, double* y_hat
+    const floating[:, :] X, Stretch rows, const double[:, ::view.contiguous] w, double b,
+    double* y_hat,
 ) noexcept nogil:
     """ŷ = z = Σ wᵢxᵢ + b"""
     cdef lanes z
@@ -19,7 +20,7 @@ cdef inline void predict_rows(
 
 cdef inline lanes add_terms(
     lanes z, const floating[:, :] X, const double[:, ::view.contiguous] w,
-    Rows rows, Py_ssize_t row, Py_ssize_t first, Py_ssize_t n,
+    Stretch rows, Py_ssize_t row, Py_ssize_t first, Py_ssize_t n,
 ) noexcept nogil:
     """Load n features of eight rows, and add their terms in w's order."""
     cdef lanes x[4]

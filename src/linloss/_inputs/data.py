@@ -91,7 +91,9 @@ def check_ordered(features: Any) -> None:
 
 
 def _feature_names(features: Any, y: Any) -> Names:
-    names = tuple(features) if np.iterable(features) and not is_name(features) else (features,)
+    names = (
+        tuple(features) if np.iterable(features) and not isinstance(features, str) else (features,)
+    )
     if not all(isinstance(name, Hashable) for name in names):
         raise TypeError(f"features must be a list of column names, got {features!r:.60}")
     if len(set(names)) < len(names):
@@ -120,7 +122,7 @@ class _Inputs:
         self._in_order = check_pairing({"X": X, **self._roles})
         self._dask = _as_dask_matrix(X) if is_dask(X) else None
         if self._dask is not None:
-            X = _no_rows_of(self._dask)  # This meets every rule that needs no rows.
+            X = _no_rows_of(self._dask)  # An empty copy is checked, so nothing is computed.
         elif lazy := {role: given for role, given in self._roles.items() if is_dask(given)}:
             self._roles |= {role: given.compute() for role, given in lazy.items()}
             check_indexes({"X": X, **self._roles})

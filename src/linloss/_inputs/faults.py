@@ -4,6 +4,7 @@ import numpy as np
 
 from linloss._base.errors import Argument, Option, value_error
 from linloss._base.types import Floats
+from linloss._core import Totals
 from linloss._inputs.data import Data
 from linloss._sources.source import Rows
 from linloss._sources.table import Place
@@ -83,3 +84,10 @@ def overflow() -> ValueError:
         "the result overflows float64, though every input is finite: use larger units for X and y, "
         "or a smaller θ"
     )
+
+
+def gradients_of(totals: Totals) -> Floats:
+    try:
+        return totals.gradients()
+    except OverflowError:
+        raise overflow() from None

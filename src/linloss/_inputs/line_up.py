@@ -122,7 +122,7 @@ def _columns_for(part: Parameters, offer: Offer) -> Names | None:
     if n_weights != n_columns:
         raise ValueError(
             f"{part.label} must have one weight per feature of {offer.owner} ({n_columns}), "
-            f"got {n_weights}: X has a row per example, and b is given apart"
+            f"got {n_weights}: X has a row per example, and b is a separate argument"
         )
     return names
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from linloss._render.document import Element, Grid, Heading, Paragraph
 from linloss._render.symbols import of_row
 from linloss._render.wording import Wording
-from linloss._results.result import Result, candidates_note, skipped_note
+from linloss._results.result import Result, skipped_note
 
 # On a few rows, a gap that never varies is a coincidence, and no measure of its uncertainty.
 _FEW_ROWS = 30
@@ -30,7 +30,7 @@ class Comparison(Result):
     """Named candidates, scored on the same rows.
 
     Attributes:
-        best: The name of the candidate with the least 𝓛; the first given, if several tie.
+        best: The name of the candidate with the least 𝓛; the first given, if several are equal.
         tied: The names of the others whose 𝓛 equals the best one's to 12 digits.
         mean_loss: 𝓛 by name, in the order given.
         gap: 𝓛 minus the best 𝓛, by name.
@@ -57,10 +57,23 @@ class Comparison(Result):
         return super().to_dict() | {"best": str(self.best), "tied": list(map(str, self.tied))}
 
     def _elements(self, wording: Wording) -> list[Element]:
+        shown, n = len(self._leaders), len(self.mean_loss)
         return [
             Heading(wording.say("Comparison on {examples}", examples=wording.examples(self.n))),
             _table(self, wording),
-            *candidates_note(wording, len(self._leaders), len(self.mean_loss)),
+            *(
+                [
+                    Paragraph(
+                        wording.say(
+                            "The best {shown} of {n} candidates are shown.",
+                            shown=shown,
+                            n=wording.count(n),
+                        )
+                    )
+                ]
+                if shown < n
+                else []
+            ),
             *skipped_note(wording, self.n_skipped),
             *map(Paragraph, _verdict(self, wording)),
         ]

@@ -71,13 +71,6 @@ def skipped_note(wording: Wording, n_skipped: int) -> list[Element]:
     )
 
 
-def candidates_note(wording: Wording, shown: int, n: int) -> list[Element]:
-    note = wording.say(
-        "The first {shown} of {n} candidates are shown.", shown=shown, n=wording.count(n)
-    )
-    return [Paragraph(note)] if shown < n else []
-
-
 def _renderer(name: str) -> Callable[..., str]:
     render: Callable[..., str] = importlib.import_module(f"linloss._render.{name}").render
     return render

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from linloss._render.document import Element, Grid, Heading
+from linloss._render.document import Element, Grid, Heading, Paragraph
 from linloss._render.wording import Wording
-from linloss._results.result import Result, candidates_note, skipped_note
+from linloss._results.result import Result, skipped_note
 
 _CANDIDATES_SHOWN = 5
 
@@ -57,9 +57,14 @@ class Score(Result):
             for name, label in labels.items()
         ]
         header = titles if np.ndim(self.mean_loss) else [wording.say("value")]
+        note = wording.say(
+            "The first {shown} of {n} candidates are shown.",
+            shown=shown,
+            n=wording.count(n_candidates),
+        )
         return [
             Heading(wording.say("Score on {examples}", examples=wording.examples(self.n))),
             Grid([wording.say("measure"), *header], rows),
-            *candidates_note(wording, shown, n_candidates),
+            *([Paragraph(note)] if shown < n_candidates else []),
             *skipped_note(wording, self.n_skipped),
         ]

@@ -44,7 +44,7 @@ class Summary(Result):
         return fit_of(self._moments, self.features, bool(intercept))
 
     def slice_minimum(self, w: ParameterLike, b: float, parameters: Sequence[int]) -> Theta:
-        """The nearest θ with the least 𝓛 when only these positions vary. Position d is b."""
+        """The nearest θ with the least 𝓛 when only these vary: the summary's features, then b."""
         candidates = self._lined_up(check_one_theta(w, b))
         if not set(parameters) <= set(range(self.n_features + 1)):
             raise ValueError(

@@ -60,7 +60,7 @@ class LazyFrame:
             if name not in position:
                 raise unknown_column(name, existing, "X")
         # By position, as Polars reads some names as patterns.
-        positions = [position[name] for name in names] or [0]  # No column has no length.
+        positions = [position[name] for name in names] or [0]  # One at least gives the length.
         wanted = self._query.select(sys.modules["polars"].nth(positions))
         n_rows = max(_FEWEST_LAZY_ROWS, _LAZY_VALUES_AT_ONCE >> len(names).bit_length())
         for frame in wanted.collect_batches(chunk_size=n_rows):

@@ -42,7 +42,7 @@ class DictTable(MemoryTable):
         self, columns: Mapping[Hashable, Any], open_column: Callable[[Any, str], Values]
     ) -> None:
         self._columns, self._open_column = columns, open_column
-        first = next(iter(columns.values()), ())
+        first = next((column for column in columns.values() if not isinstance(column, str)), ())
         super().__init__(list(columns), len(first) if hasattr(first, "__len__") else 1, "X")
 
     def _values(self, name: Any, label: str) -> Values:

@@ -70,14 +70,15 @@ class DaskSource(Source):
         is_array = isinstance(other, dask.array.Array)
         is_series = dask.is_dask_collection(other) and not is_array
         unsized = is_series or math.isnan(other.shape[0])
-        if math.isnan(sum(self._row_counts)):
-            if unsized and other.npartitions == n_parts:
-                return self._parts_of(other)  # Each task checks that its own parts line up.
-            if is_series and self._is_frame:
-                raise ValueError(
-                    f"X and {label} must have the same index and partitions, got {n_parts} "
-                    f"partitions and {other.npartitions}: assign {label} as a column of X"
-                )
+        is_indexed, x_is_unsized = is_series and self._is_frame, math.isnan(sum(self._row_counts))
+        if unsized and other.npartitions == n_parts and (is_indexed or x_is_unsized):
+            return self._parts_of(other)  # Each task checks that its own parts line up.
+        if is_indexed:
+            raise ValueError(
+                f"X and {label} must have the same index and partitions, got {n_parts} "
+                f"partitions and {other.npartitions}: assign {label} as a column of X"
+            )
+        if x_is_unsized:
             self._row_counts = dask.compute(*map(dask.delayed(len), self._parts[0]))
         if is_series:
             other = other.to_dask_array()

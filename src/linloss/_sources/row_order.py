@@ -14,7 +14,8 @@ _KEEPS_ORDER = re.compile(
 )
 _POLARS_STEP = re.compile(r"^\s*([A-Z][A-Z_]+\b.*)", re.MULTILINE)
 _REORDERING_EXPRESSION = re.compile(
-    r"\)\.(?:shuffle|sample|unique|mode|top_k|bottom_k|value_counts|arg_sort|sort_by)(?:_by)?\("
+    r"(?<!\.list)(?<!\.arr)\.(?:shuffle|sample|unique|mode|top_k|bottom_k|value_counts"
+    r"|arg_sort|sort_by)(?:_by)?\("
 )
 # The names of the tasks with which a Dask dataframe moves or picks rows. Dask plans these anew
 # for each choice of columns, so two columns of one frame may go through different ones.
@@ -40,7 +41,7 @@ def _polars_steps(plan: str) -> frozenset[str]:
 
 
 def _dask_steps(graph: Any) -> frozenset[str]:
-    # What comes from a dataframe is written out already. Writing out the rest would take long.
+    # The layers of a dataframe are already materialised. The others would be slow to look through.
     layers = [graph]
     if hasattr(graph, "layers"):
         layers = [layer for layer in graph.layers.values() if layer.is_materialized()]

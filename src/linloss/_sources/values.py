@@ -50,7 +50,7 @@ def in_slices(values: Sequence[Values], n_rows: int) -> Iterator[tuple[int, int,
     if n_rows and not width:
         yield 0, n_rows, [one.readable() for one in values]
         return
-    # A power of two ends on a block boundary, which keeps the order of the sums.
+    # A slice's length is a power of two, so it holds whole blocks and the sums keep their order.
     step = max(_FEWEST_ROWS, _CONVERTED_AT_ONCE >> (width - 1).bit_length())
     for start in range(0, n_rows, step):
         stop = min(start + step, n_rows)

@@ -4,6 +4,7 @@ from linloss._base.types import DataLike, Floats, Missing, ParameterLike, PerCan
 from linloss._core import shortcut
 from linloss._engine.passes import total
 from linloss._inputs.data import check_data
+from linloss._inputs.faults import gradients_of
 from linloss._inputs.theta import check_theta
 
 
@@ -56,5 +57,5 @@ def loss_and_gradient(
     data, candidates = check_data(X, y, check_theta(w, b), sample_weight, missing)
     totals = total("gradient", data, candidates.w, candidates.b)
     return candidates.unpack(totals.means()["mean_loss"]), candidates.unpack_gradients(
-        totals.gradients()
+        gradients_of(totals)
     )

@@ -1,4 +1,4 @@
-# Columns that come through Arrow's C stream interface, with their chunks and nulls in buffer.
+# Columns that come through Arrow's C stream interface, with their chunks and nulls in place.
 
 cdef struct ArrowSchema:
     const char* format
@@ -48,10 +48,10 @@ cdef tuple arrow_kind(ArrowArrayStream* stream):
     if stream.get_schema(stream, &schema):
         raise OSError("an Arrow column did not give its type")
     # The numbers of a dictionary or of an extension type, such as a month, stand for other things.
-    is_plain = schema.dictionary == NULL and not is_extension(schema.metadata)
+    holds_numbers = schema.dictionary == NULL and not is_extension(schema.metadata)
     arrow_format = <bytes>schema.format
     schema.release(&schema)
-    return ARROW_KINDS.get(arrow_format) if is_plain else None
+    return ARROW_KINDS.get(arrow_format) if holds_numbers else None
 
 
 def reads_in_place(values):

@@ -110,9 +110,12 @@ cdef try_job(Job job, str task, X, y, w, b, sample_weight, missing):
     mean_loss = totals.means_at(0) if many else totals.mean(0, 0)
     if not job.task.sums_per_parameter:
         return mean_loss
-    if many:
-        return mean_loss, totals.gradients()
-    result = empty(job.shape.n_features + 1)
-    locate(result, 1, &buffer)
-    totals.write_gradient(0, <double*>buffer.values)
+    try:
+        if many:
+            return mean_loss, totals.gradients()
+        result = empty(job.shape.n_features + 1)
+        locate(result, 1, &buffer)
+        totals.write_gradient(0, <double*>buffer.values)
+    except OverflowError:
+        return None
     return mean_loss, result

@@ -122,10 +122,13 @@ cdef class Totals:
             self.write_gradient(k, &values[k, 0])
         return result
 
-    cdef void write_gradient(self, Py_ssize_t candidate, double* gradient) noexcept:
+    cdef int write_gradient(self, Py_ssize_t candidate, double* gradient) except -1:
         cdef Py_ssize_t i
         for i in range(self.shape.n_features + 1):
             gradient[i] = 2 * self.mean(candidate, i + 1)
+            if not isfinite(gradient[i]):
+                raise OverflowError
+        return 0
 
     def exact_sums(self):
         """The first candidate's sums, as rows of (hi, lo)."""

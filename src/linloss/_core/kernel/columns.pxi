@@ -15,12 +15,12 @@ cdef inline void add_some_columns(
     cdef double weights[SWEEP]
     cdef lanes z
     cdef Py_ssize_t i, step, row, ahead = lookahead.at_first
-    cdef Py_ssize_t turning_row = max(0, n_rows - ahead // <int>sizeof(floating))
+    cdef Py_ssize_t last_rows = max(0, n_rows - ahead // <int>sizeof(floating))
     for i in range(width):
         x[i], weights[i] = columns[i], w[i]
     for step in range(n_rows // LANES):
         row = step * LANES
-        if row == turning_row:
+        if row == last_rows:
             ahead = lookahead.at_last
         if ahead:
             for i in range(width):
@@ -71,7 +71,7 @@ cdef inline Py_ssize_t sweep_width(Py_ssize_t n_left) noexcept nogil:
 
 
 cdef inline void sweep_columns(
-    const floating[:, :] X, Py_ssize_t first_row, Py_ssize_t n_rows, bint streams,
+    const floating[:, :] X, Py_ssize_t first_row, Py_ssize_t n_rows, bint prefetches,
     const double* w, const double* b, double* y_hat,
 ) noexcept nogil:
     """Write ŷ for a multiple of eight rows."""
@@ -82,7 +82,7 @@ cdef inline void sweep_columns(
         width = sweep_width(d - first)
         for i in range(width):
             x[i] = &X[first_row, first + i]
-        if streams:
+        if prefetches:
             ahead = Ahead(lookahead_for(d), lookahead_for(d))
             if first + width < d:
                 ahead.at_last += width * X.strides[1] - n_rows * X.strides[0]

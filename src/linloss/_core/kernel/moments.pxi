@@ -149,12 +149,15 @@ cdef void add_moments(
         # Measured from one of its own values, a constant column is exactly 0.
         pivot = column[pivot_row]
         mean = Sum(pivot, 0)
-        deviation = pairwise_sum(difference, Operands(column, &pivot, True, tile.s, True), n)
+        deviation = pairwise_sum(
+            difference, Operands(column, &pivot, True, tile.s, True, False, NULL), n
+        )
         accumulate(&mean, deviation / tile.weight)
         # The tile's mean differs from that of the earlier rows, which adds scatter of its own.
         # Centring the column slightly off its mean adds just that much.
         mean.lo -= share * move_mean(&means[j], weight, mean, tile.weight)
-        notes_on(columns, j).centre = mean  # A loop apart need not wait for each division.
+        notes_on(columns, j).centre = mean
+    # Centring comes in a second loop, so that the divisions of the first can overlap.
     for j in range(shape.n_moments):
         column = columns + j * PITCH
         mean = notes_on(columns, j).centre

@@ -96,7 +96,7 @@ cdef inline void predict_matrix(
     if batch.order == BY_ROW:
         read_rows(True, job, X, tile, 0, job.shape.n_features, y_hat)
     elif n_rows < TILE or job.shape.n_features <= SWEEP:
-        sweep_columns(X, row, n_rows, tile.streams, w, job.b, y_hat)
+        sweep_columns(X, row, n_rows, tile.prefetches, w, job.b, y_hat)
         if n_rows < tile.n_rows:  # The last eight rows overlap the eight before.
             n_rows = tile.n_rows - LANES
             sweep_columns(X, row + n_rows, LANES, False, w, job.b, y_hat + n_rows)
@@ -105,7 +105,7 @@ cdef inline void predict_matrix(
         if not worker.span_start <= row < worker.span_end:
             n_tiles = (min(worker.claimed_end, batch.n_rows) - row) // TILE
             n_rows = TILE * min(n_tiles, <Py_ssize_t>SPAN_TILES)
-            sweep_columns(X, row, n_rows, tile.streams, w, job.b, tile.span)
+            sweep_columns(X, row, n_rows, tile.prefetches, w, job.b, tile.span)
             worker.span_start, worker.span_end = row, row + n_rows
         scale(y_hat, tile.span + row - worker.span_start, 1, TILE)
 

@@ -6,7 +6,7 @@ cdef enum:
     LINE = 64  # Bytes in a cache line.
     LOOKAHEAD = 6144  # Bytes that are read between a prefetch and its use.
     STREAM_LOOKAHEAD = 1024  # The same for each stream, where about eight are read side by side.
-    STREAMS_FROM = 131072  # A batch with more values than this is unlikely to be in a near cache.
+    PREFETCH_FROM = 131072  # A batch with more values than this is unlikely to be in a near cache.
 
 # Cython makes a C loop of `range` only if its step is written as a number.
 assert LANES == 8

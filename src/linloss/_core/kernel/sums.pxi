@@ -9,6 +9,8 @@ cdef struct Operands:
     bint b_is_constant  # Then b[0] serves for every row.
     const double* s
     bint weighted  # Then each term is multiplied by s.
+    bint masked  # Then a term is 0 wherever `live` is, even if it is not finite.
+    const double* live
 
 cdef struct Extremes:
     double least
@@ -70,6 +72,8 @@ cdef inline lanes strip_sum(Term term, Operands operands, Py_ssize_t first_row) 
                 load(operands.a + row),
                 splat(operands.b[0]) if operands.b_is_constant else load(operands.b + row),
             )
+            if operands.masked:
+                terms[j] = where_positive(load(operands.live + row), terms[j])
             if operands.weighted:
                 terms[j] = mul(terms[j], load(operands.s + row))
         pairs[i] = add_pairwise(terms, 2)
@@ -86,22 +90,25 @@ cdef inline double pairwise_sum(Term term, Operands operands, Py_ssize_t n) noex
         if n > 3 * STRIP:
             second = add(second, strip_sum(term, operands, 3 * STRIP))
         first = add(first, second)
-    return total(first)
+    return sum_of_lanes(first)
 
 
 cdef inline double sum_over_tile(Term term, const double* y_hat, const Tile* tile) noexcept nogil:
-    """Give Σ s·term(ŷ, y) over the rows of a tile."""
-    if tile.weighted or not tile.all_live:
-        return pairwise_sum(term, Operands(y_hat, tile.y, False, tile.s, True), tile.n_padded)
-    return pairwise_sum(term, Operands(y_hat, tile.y, False, NULL, False), tile.n_padded)
+    """Give Σ s·term(ŷ, y) over the rows of a tile that are not void."""
+    cdef Py_ssize_t n = tile.n_padded
+    if not tile.all_live:
+        return pairwise_sum(term, Operands(y_hat, tile.y, False, tile.s, True, True, tile.live), n)
+    if tile.weighted:
+        return pairwise_sum(term, Operands(y_hat, tile.y, False, tile.s, True, False, NULL), n)
+    return pairwise_sum(term, Operands(y_hat, tile.y, False, NULL, False, False, NULL), n)
 
 
 cdef inline double column_sum(Term term, const double* a, Py_ssize_t n) noexcept nogil:
-    return pairwise_sum(term, Operands(a, a, False, NULL, False), n)
+    return pairwise_sum(term, Operands(a, a, False, NULL, False, False, NULL), n)
 
 
 cdef inline double inline_dot(const double* a, const double* b, Py_ssize_t n) noexcept nogil:
-    return pairwise_sum(product, Operands(a, b, False, NULL, False), n)
+    return pairwise_sum(product, Operands(a, b, False, NULL, False, False, NULL), n)
 
 
 cdef double dot(const double* a, const double* b, Py_ssize_t n) noexcept nogil:

@@ -10,7 +10,7 @@ cdef struct Tile:
     Py_ssize_t n_live  # The rows that are not void.
     Py_ssize_t first_candidate  # The pack of candidates that the tile is loaded for.
     Py_ssize_t n_candidates
-    bint streams  # Whether the batch comes from main memory, so that prefetching pays.
+    bint prefetches  # Whether the batch comes from main memory, so that prefetching pays.
     bint prefetches_x  # Whether computing ŷ asks for the next tile of the panel.
     bint weighted
     bint all_live
@@ -74,9 +74,9 @@ cdef void lay_out_tile(
     tile.worker = worker
     tile.first_candidate = pack * job.shape.pack_size
     tile.n_candidates = min(job.shape.pack_size, job.shape.n_candidates - tile.first_candidate)
-    tile.streams = batch.n_rows * (batch.n_features + 1) > STREAMS_FROM
+    tile.prefetches = batch.n_rows * (batch.n_features + 1) > PREFETCH_FROM
     tile.prefetches_x = (
-        tile.streams and not is_by_row(batch) and job.shape.pack_size < IN_REGISTERS
+        tile.prefetches and not is_by_row(batch) and job.shape.pack_size < IN_REGISTERS
     )
     tile.weighted = batch.sample_weight.n_segments > 0
     tile.heaviest = 0
@@ -93,8 +93,8 @@ cdef void lay_out_tile(
 
 
 cdef inline void prefetch_next_tile(const Tile* tile, const double* values) noexcept nogil:
-    """Ask for what follows a column that was read in buffer. Spread such calls through the work."""
-    if tile.streams and not tile.live <= values < tile.scratch_end:
+    """Ask for what follows a column that was read in place. Spread such calls through the work."""
+    if tile.prefetches and not tile.live <= values < tile.scratch_end:
         prefetch_bytes(<size_t>values + TILE * 8, TILE * 8)
 
 
@@ -115,7 +115,7 @@ cdef void copy_tile_of(
                 prefetch(following + TILE * 4 + i // 2 * LINE)
             store(target + i * LANES, load_float32(<const float*>values + i * LANES))
     else:
-        if tile.streams and 0 < segment.stride < LINE:
+        if tile.prefetches and 0 < segment.stride < LINE:
             prefetch_bytes(following, TILE * segment.stride)
         copy_column(segment, index, row, row + tile.n_rows, target)
         fill(target + tile.n_rows, 0, tile.n_padded - tile.n_rows)
@@ -145,7 +145,7 @@ cdef void load_columns(
     elif batch.order == BY_ROW:
         read_rows(False, job, batch.X32, tile, first, n, target)
     elif batch.order == BY_ROW_TO_WIDEN:
-        widen_rows(batch.segments, tile.first_row, tile.n_rows, first, n, tile.streams, target)
+        widen_rows(batch.segments, tile.first_row, tile.n_rows, first, n, tile.prefetches, target)
     for i in range(n):
         column = target + i * PITCH
         if is_by_row(batch):

@@ -104,7 +104,7 @@ cdef inline void copy_items(
 cdef void widen_awkward(
     const Segment* segment, const char* values, Py_ssize_t n, double* target
 ) noexcept nogil:
-    """Put the bytes in order and in line first."""
+    """Swap the bytes and align the values first."""
     cdef long_double aligned[TILE]
     if segment.item_size == 8:
         copy_items(8, segment, values, n, <char*>aligned)

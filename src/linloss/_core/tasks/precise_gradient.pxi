@@ -50,7 +50,7 @@ cdef void add_wide_dot(
     store(values, running.hi)
     for i in range(LANES):
         accumulate(target, values[i])
-    target.lo += total(running.lo)
+    target.lo += sum_of_lanes(running.lo)
 
 
 cdef void add_precise_gradient(Job job, Batch batch, Tile* tile, Slot* slot) noexcept nogil:
