@@ -19,9 +19,9 @@ cdef class Job:
         plan(self, skip)
 
     def __reduce__(self):
-        w, b = np.asarray(self.w), np.asarray(self.b_values)
         constants = None if self.constants is None else np.asarray(self.constants)
-        return Job, (self.task.name, w, b, self.skip, constants)
+        arrays = np.asarray(self.w), np.asarray(self.b_values), constants
+        return _unpickle_job, (self.task.name, self.skip, *arrays)
 
     def start(self):
         """Give the totals of no rows."""
@@ -41,6 +41,11 @@ cdef class Job:
             if batch.n_rows:
                 output = Output(<char*>&out[0, 0], out.strides[0], out.strides[1])
         return run_batch(self, batch, totals, output)
+
+
+def _unpickle_job(task, skip, w, b, constants):
+    # An array that came over a network may lie at any address, and its copy is aligned.
+    return Job(task, w.copy(), b.copy(), skip, None if constants is None else constants.copy())
 
 
 cdef inline int choose_task(Job job, str name) except -1:
