@@ -17,7 +17,7 @@ from linloss._results.explanation import Explanation
 from linloss._results.fit import Fit
 from linloss._results.score import Score
 from linloss._results.summary import Summary
-from linloss._sources.files import Scan, scan
+from linloss._sources.files.options import Scan, scan
 from linloss._verbs.compare import compare
 from linloss._verbs.explain import explain
 from linloss._verbs.fit import fit, summarize

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import datetime
 import io
 import json
 import os
@@ -114,6 +115,8 @@ def test_fit_options(run, folder):
         (f"{SCORE} -w x=3,000", 2, "write 3.000 or 3000"),
         (f"{SCORE} -w x=nan", 2, "expected a number"),
         (f"{SCORE} -w 3", 2, "COLUMN=NUMBER"),
+        (f"{SCORE} --no-header", 1, "its columns are '0', '1', '2'"),
+        ("predict ./n*.csv --model guess.json -o n2.csv", 1, "would alter an input"),
         (f"{SCORE} --sheet a", 1, "--sheet does not apply"),
         (f"{SCORE} --save-model two.csv", 1, "would alter an input"),
         (f"{SCORE} --save-model absent/m.json", 1, "No such folder"),
@@ -136,13 +139,23 @@ def test_errors_are_short_and_change_nothing(run, folder, line, status, message)
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
-        ('id,x,y_hat\n007,1.50,"a,""b"""\n\n', 'id,x,y_hat,y_hat_2\n007,1.50,"a,""b""",3.5\n'),
+        ('id,x,y_hat\n007,1.50,"a,""b"""\n', 'id,x,y_hat,y_hat_2\n007,1.50,"a,""b""",3.5\n'),
         ("Title;\nid;x\né;1 000,5\n;\n", "id;x;y_hat\né;1 000,5;2001,5\n"),
         ("\ufeffid;x\na;1\n", "\ufeffid;x;y_hat\na;1;2,5\n"),
         ("z;x\n0.5;1\n", "z;x;y_hat\n0.5;1;2.5\n"),
         ("=id,x\n=1+1,-1\n@a,+1\n", "'=id,x,y_hat\n'=1+1,-1,-1.5\n'@a,+1,2.5\n"),
         ("id,x\na,\nb,1\nc,NA\n", "id,x,y_hat\na,,\nb,1,2.5\nc,NA,\n"),
-        ("id,x\n-1+A1,1\n-,-1e0\n", "id,x,y_hat\n'-1+A1,1,2.5\n'-,-1e0,-1.5\n"),
+        ("id,x\n-1+A1,1\n-,-1e0\n", "id,x,y_hat\n'-1+A1,1,2.5\n-,-1e0,-1.5\n"),
+        (
+            "id,x\n-5%,1\n+33 6 12,1\n-5 °C,1\n",
+            "id,x,y_hat\n-5%,1,2.5\n+33 6 12,1,2.5\n-5 °C,1,2.5\n",
+        ),
+        ("id,x\n-2+3,1\n\t=a,1\n-e,1\n", "id,x,y_hat\n'-2+3,1,2.5\n'\t=a,1,2.5\n'-e,1,2.5\n"),
+        ("id,x\r\na,1\r\n,\r\nb,2", "id,x,y_hat\na,1,2.5\n,,\nb,2,4.5\n"),
+        ('id,x\r\n"a",1\r\n b ,2', 'id,x,y_hat\n"a",1,2.5\n b ,2,4.5\n'),
+        ('id,x\n"a\r\nb",1\n', 'id,x,y_hat\n"a\r\nb","1","2.5"\n'),
+        ('x  id\n1  "a b"\n', "x,id,y_hat\n1,a b,2.5\n"),
+        ("x,id\n12%,a,\n", "x,id,y_hat\n12%,a,0.74\n"),
         ("id,x\na,\n", "id,x,y_hat\na,,\n"),
         ("id,x\na,1\nb,3\nTotal,4\n", "id,x,y_hat\na,1,2.5\nb,3,6.5\n"),
     ],
@@ -275,7 +288,7 @@ def test_a_full_disk_leaves_nothing(folder, name):
 def test_an_interruption_leaves_nothing(run, folder, monkeypatch, number):
     from linloss._cli import predictions
 
-    def write_then_stop(tables, file, dialect):
+    def write_then_stop(rows, samples, file, dialect):
         file.write(b"half")
         signal.raise_signal(number)
 
@@ -318,3 +331,51 @@ def test_a_name_that_looks_like_an_option_is_left_alone(run, folder):
     message = run(f"score sheet=a.csv --target price {MODEL}", 1)
     assert "the data has a missing value at line 2 of sheet=a.csv, column 'rooms'" in message
     assert "pass --missing skip" in message
+
+
+def test_predict_keeps_the_cells_of_every_file(run, folder):
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    (folder / "set").mkdir()
+    pq.write_table(pa.table({"id": [7], "x": [1]}), "set/1.parquet")
+    pq.write_table(pa.table({"X": [2.5, 1], "id": [0.5, 3e12], "n": ["a", None]}), "set/2.parquet")
+    expected = "id,x,n,y_hat\n7,1,,2\n0.5,2.5,a,5\n3000000000000,1,,2\n"
+    assert run("predict set/1.parquet set/2.parquet -w x=2 -b 0") == expected
+    run("predict set -w x=2 -b 0 -o out.parquet")
+    found = pq.read_table("out.parquet").to_pydict()
+    assert found == {
+        "id": [7, 0.5, 3e12],
+        "x": [1, 2.5, 1],
+        "n": [None, "a", None],
+        "y_hat": [2, 5, 2],
+    }
+    for id_ in (2**53 + 1, "a"):
+        pq.write_table(pa.table({"id": [id_], "x": [1]}), "set/1.parquet")
+        assert "one type cannot keep both" in run("predict set -w x=2 -b 0 -o out.parquet", 1)
+        assert f"\n{id_},1,,2\n" in run("predict set -w x=2 -b 0")
+
+
+def test_predict_gives_parquet_the_numbers_that_it_read(run, folder):
+    import pyarrow.parquet as pq
+
+    Path("in.csv").write_text("id;x\n007;1,5 m\n;\n-1;?\nb;2 m\n")
+    run("predict in.csv -w x=2 -b 0 --missing skip -o out.parquet")
+    expected = {
+        "id": ["007", "", "-1", "b"],
+        "x": [1.5, None, None, 2],
+        "y_hat": [3, None, None, 4],
+    }
+    assert pq.read_table("out.parquet").to_pydict() == expected
+
+
+def test_predict_keeps_the_cells_of_json_lines_and_workbooks(run, folder):
+    Path("a.jsonl").write_text('{"x": 1, "day": "2026-01-02"}\n' * 9000 + '{"x": 0.5, "id": 12}\n')
+    lines = run("predict a.jsonl -w x=2 -b 0").splitlines()
+    assert [*lines[:2], lines[-1]] == ["x,day,id,y_hat", "1,2026-01-02,,2", "0.5,,12,1"]
+    book = pytest.importorskip("openpyxl").Workbook()
+    for row in (["id", "x", "day"], [3000000000001, 1, datetime.date(2026, 1, 2)], [], [4e15, 2]):
+        book.active.append(row)
+    book.save("a.xlsx")
+    expected = "id,x,day,y_hat\n3000000000001,1,2026-01-02,2\n,,,\n4000000000000000,2,,4\n"
+    assert run("predict a.xlsx -w x=2 -b 0") == expected

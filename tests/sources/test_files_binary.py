@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import linloss
-from linloss._sources.files import open_file
+from linloss._sources.files.table import Files
 
 W = {"x": 2}
 
@@ -56,7 +56,7 @@ def test_the_names_settle_the_sheet_and_the_header(workbook):
         hidden=[["x"], [9]],
         data=[[], [None, "Title"], [None, "n", " X"], [None, "a", 1.5], [], [None, "b", "2,5"]],
     )
-    assert linloss.predict(path, W, 0).tolist() == [3, 5]
+    assert linloss.predict(path, W, 0).tolist() == pytest.approx([3, np.nan, 5], nan_ok=True)
     assert linloss.predict(linloss.scan(path, sheet="hidden"), W, 0).tolist() == [18]
 
 
@@ -81,7 +81,7 @@ def test_several_sheets_with_the_columns_are_not_chosen_from(workbook):
     ],
 )
 def test_a_bad_cell_is_named_by_its_row_in_the_sheet(workbook, cell, cause):
-    path = workbook(s=[[], ["n", "x"], ["a", 1.5], [], ["b", cell]])
+    path = workbook(s=[[], ["n", "x"], ["a", 1.5], [], ["b", cell], ["c", 1]])
     with pytest.raises(ValueError, match=re.escape("row 5 of sheet 's' of book.xlsx")) as error:
         linloss.predict(path, W, 0)
     assert cause in str(error.value)
@@ -166,7 +166,7 @@ def test_parquet_folder_is_read_in_natural_order(parquet):
     (folder / "_SUCCESS").touch()
     assert linloss.predict(folder, W, 0).tolist() == [2, 4, 7]
     (folder / "part-11.parquet").touch()
-    with pytest.raises(ValueError, match=r"set/part-11\.parquet is not Parquet, or is cut short"):
+    with pytest.raises(ValueError, match=r"set/part-11\.parquet is cut short"):
         linloss.predict(folder, W, 0)
 
 
@@ -180,11 +180,101 @@ def test_no_parquet_file_of_a_folder_is_passed_over(parquet):
         assert linloss.predict(folder, W, 0).tolist() == [2, 4, 6]
 
 
-def test_a_delta_table_is_not_read_as_its_files(parquet):
-    folder = parquet({"x": [1]}, "set/a.parquet").parent
-    (folder / "_delta_log").mkdir()
-    with pytest.raises(ValueError, match="Delta Lake"):
-        linloss.predict(folder, W, 0)
+@pytest.mark.parametrize(
+    ("lake", "marker"),
+    [
+        ("Delta Lake", "_delta_log/0.json"),
+        ("Hudi", ".hoodie/a"),
+        ("Iceberg", "metadata/v1.metadata.json"),
+    ],
+)
+def test_a_table_with_deleted_rows_is_not_read_as_its_files(parquet, lake, marker):
+    folder = parquet({"x": [1]}, "set/data/a.parquet").parent.parent
+    (folder / marker).parent.mkdir()
+    (folder / marker).write_text("{}")
+    for path in (folder, folder / "data", folder / "*/*.parquet"):
+        with pytest.raises(ValueError, match=lake):
+            linloss.predict(path, W, 0)
+
+
+def test_codes_for_missing_values_in_typed_files(parquet, tmp_path):
+    x = np.float32([1, -999.9, 3])
+    np.save(tmp_path / "x.npy", np.rec.fromarrays([x], names="x"))
+    for path in (parquet({"x": x}), tmp_path / "x.npy", parquet({"x": [1, None, 3]}, "b.parquet")):
+        source = linloss.scan(path, missing_values=["ns", -999.9])
+        np.testing.assert_array_equal(linloss.predict(source, W, 0, missing="skip"), [2, np.nan, 6])
+
+
+def test_the_forms_of_text_files_in_a_workbook(workbook):
+    sales = [["a", 50, 200], ["b", 30, 115], ["c", 72, 262], ["d", 41, 170]]
+    rows = [
+        ["n", "x", "y"],
+        ["", "m²", "k€"],
+        *sales,
+        ["All", 193, 747],
+        [],
+        ["Source: us", "see", ""],
+    ]
+    with pytest.raises(ValueError, match=r"row 7 of sheet 's' of book\.xlsx is a totals row"):
+        linloss.mean_loss(workbook(s=rows), "y", W, 0)
+    source = linloss.scan(workbook(s=rows), totals_row="exclude")
+    assert linloss.losses(source, "y", W, 0).tolist() == [100**2, 55**2, 118**2, 88**2]
+    assert linloss.predict(workbook(s=sales), {1: 1, 2: 0}, 0).tolist() == [50, 30, 72, 41]
+    assert linloss.predict(workbook(s=[["x"], ["12%"], ["?"]]), W, 0, missing="skip")[0] == 0.24
+
+
+def test_formulas_that_were_never_calculated(workbook, tmp_path):
+    rows = [["x", "y", "z"], [0, "=A2*2", 0], [None, "=A3*2", 1]]
+    paths = [workbook(other=[["a"]], s=rows), tmp_path / "zeros.xlsx"]
+    with pytest.importorskip("xlsxwriter").Workbook(paths[1]) as book:
+        book.add_worksheet("other")
+        sheet = book.add_worksheet("s")
+        for index, row in enumerate(rows):
+            sheet.write_row(index, 0, row)
+        sheet.write_column("D1", ["given"])
+        sheet.write_formula("D2", "=C2", None, 0)
+        sheet.write_formula("D3", "=C3", None, 1)
+    for path in paths:
+        with pytest.raises(ValueError, match=r"cell B2 of sheet 's'.*never calculated.*save it"):
+            linloss.mean_loss(path, "y", W, 0, missing="skip")
+        assert linloss.mean_loss(path, "z", W, 0, missing="skip") == 0
+    assert linloss.predict(paths[1], {"given": 1}, 0).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("opener", ["new_file", "new_stream"])
+def test_arrow_files(tmp_path, opener):
+    pa = pytest.importorskip("pyarrow")
+    table, path = pa.table({"n": ["a"] * 9, "y": range(9), "X": [*range(8), None]}), tmp_path / "a"
+    with getattr(pa.ipc, opener)(path, table.schema) as writer:
+        writer.write_table(table, 2)
+    assert linloss.mean_loss(path, "y", {"x": 1}, 1, missing="skip") == 1
+    with pytest.raises(ValueError, match="row 8 of a, column 'x'"):
+        linloss.predict(path, W, 0)
+    whole = path.read_bytes()
+    for kept in (20, len(whole) // 2, len(whole) - 8):
+        path.write_bytes(whole[:kept])
+        with pytest.raises(ValueError, match="cut short"):
+            linloss.predict(path, W, 0)
+
+
+@pytest.mark.parametrize(
+    ("last", "message"),
+    [
+        ('{"x": null}', "missing value at line 304 of a.jsonl"),
+        ('{"n": 1}', "missing value at line 304 of a.jsonl"),
+        ('{"x": "5"}', "line 304 of a.jsonl is .*another type"),
+        ('{"x": 5', "line 304 of a.jsonl is cut short"),
+    ],
+)
+def test_json_lines(tmp_path, last, message):
+    pytest.importorskip("pyarrow")
+    path = tmp_path / "a.jsonl"
+    good = '\ufeff{"n": "a", "x": 1, "f": true}\r\n\r\n' + '{"f": false, "x": 1, "n": 7}\n' * 300
+    path.write_text(good + '{"x": 2.5, "f": true}\n', "utf-8", newline="")
+    assert linloss.predict(path, {"X": 2, "f": 1}, 0)[[0, 1, -1]].tolist() == [3, 2, 6]
+    path.write_text(good + '{"x": 2.5}\n' + last, "utf-8", newline="")
+    with pytest.raises(ValueError, match=message):
+        linloss.predict(path, W, 0)
 
 
 def test_damaged_parquet_is_refused(parquet):
@@ -201,13 +291,13 @@ def test_npy_is_mapped_and_never_unpickled(tmp_path):
     path = tmp_path / "x.npy"
     np.save(path, [[50, 2], [30, 1]])
     assert linloss.mean_loss(path, [200, 115], [3, 10], 20) == 62.5
-    assert isinstance(open_file(path).array, np.memmap)
+    assert isinstance(Files(path).plain_array(), np.memmap)
 
     (tmp_path / "short.npy").write_bytes(path.read_bytes()[:-8])
     np.save(tmp_path / "objects.npy", np.array([{}]))
     for name in ("short.npy", "objects.npy"):
         with pytest.raises(ValueError, match="not a whole array of numbers"):
-            open_file(tmp_path / name)
+            Files(tmp_path / name).plain_array()
 
 
 def test_npy_columns_have_the_names_of_the_command_line(tmp_path):

@@ -68,3 +68,7 @@ class Message(str):
 
 def value_error(cause: str, /, **parts: Any) -> ValueError:
     return ValueError(Message(cause, **parts))
+
+
+def type_error(cause: str, /, **parts: Any) -> TypeError:
+    return TypeError(Message(cause, **parts))

@@ -136,8 +136,14 @@ def _examples(*names: str) -> str:
 
 def _add_data(parser: _Parser) -> None:
     add = parser.add_argument
-    formats = "a CSV, TSV, Excel, Parquet or .npy file, a Parquet folder, or - for standard input"
-    add("data", metavar="DATA", help=formats)
+    # In compare, the models follow, so a second file could not be told from one of them.
+    how_many = 1 if parser.prog.endswith("compare") else "+"
+    add(
+        "data",
+        metavar="DATA",
+        nargs=how_many,
+        help="a file, a folder or a pattern, or - for standard input",
+    )
     choice = "stop at a missing value (the default), or skip its row"
     add("--missing", choices=["raise", "skip"], default="raise", help=choice)
     add = parser.add_argument_group("reading options, for what a file leaves open").add_argument
@@ -145,7 +151,10 @@ def _add_data(parser: _Parser) -> None:
     add("--separator", metavar="CHAR", type=_separator, help="between cells, such as ';' or tab")
     add("--decimal", metavar="CHAR", choices=[".", ","], help="the decimal mark: '.' or ','")
     add("--encoding", metavar="NAME", help="if not UTF-8, UTF-16 or Windows-1252")
-    add("--totals-row", choices=["exclude", "keep"], help="what to do with a last row of totals")
+    add("--totals-row", choices=["exclude", "keep"], help="what to do with rows of totals")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
+    codes = "more words and numbers that stand for a missing value"
+    add("--missing-values", metavar="CODE", type=_name, nargs="+", action="extend", help=codes)
 
 
 def _add_model(parser: _Parser) -> None:

@@ -14,7 +14,7 @@ from linloss._base.terminal import show
 from linloss._cli import figures
 from linloss._cli.data import open_files
 from linloss._cli.outputs import check_outputs
-from linloss._sources.files.base import FileTable
+from linloss._sources.files.table import Files
 
 
 def score(arguments: Namespace) -> None:
@@ -95,7 +95,7 @@ def info(arguments: Namespace) -> None:
 @contextmanager
 def _data(
     arguments: Namespace, models: list[Path | None], output: Path | None = None
-) -> Iterator[FileTable]:
+) -> Iterator[Files]:
     """Open the data once it is clear that the outputs can be written."""
     check_outputs([output, arguments.plot], arguments.data, models)
     if arguments.plot:

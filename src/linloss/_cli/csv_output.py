@@ -1,91 +1,101 @@
-"""Write tables as CSV that a spreadsheet opens safely."""
+"""Rows as CSV that a spreadsheet opens safely."""
 
-import codecs
-from collections.abc import Iterable, Iterator
-from typing import BinaryIO
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow import csv
 
-from linloss._sources.files import numbers
-from linloss._sources.files.base import ArrowArray, ArrowTable, Dialect
-from linloss._sources.files.prefetch import map_ahead
+from linloss._base.errors import type_error
+from linloss._sources.files import cells, numbers
+from linloss._sources.files.arrays import one_array, text_scalar
+from linloss._sources.files.base import ArrowArray, Dialect
 
-_CELLS_AT_ONCE = 2**18
-# Each column of a slice has a fixed cost.
-_FEWEST_ROWS_AT_ONCE = 2**10
-_FORMULA_STARTS = "=+-@\t\r"
-# Plain negative numbers do not match, which spares most cells a closer look.
-_RISKY = r"^(?:[\t\r]|\s*[=+@]|\s+-|-(?:$|[\d.,]*[^\d.,]))"
-
-
-def write_csv(tables: Iterable[ArrowTable], file: BinaryIO, dialect: Dialect) -> None:
-    """Write the tables' rows under one header."""
-
-    def render(table: ArrowTable) -> tuple[list[str], memoryview]:
-        return table.column_names, _lines(table, dialect)
-
-    for index, (names, lines) in enumerate(map_ahead(render, _slices(tables), most_threads=4)):
-        if index == 0:
-            if dialect.byte_order_mark:
-                file.write(codecs.BOM_UTF8)
-            file.write(_lines(pa.table([[name] for name in names], names), dialect))
-        file.write(lines)
+_FORMULA_STARTS = "=+-@"
+_FORMULA = r"^\s*[=+\-@]\s*\S"
+# A spreadsheet takes these for a number or leaves them as text: -5%, -5 °C, +33 6 12 34 56 78, --.
+_HARMLESS = (
+    rf"^\s*(?:[-+]{cells.CURRENCY}?\s*[(.,]?\d[\d.,(){cells.THOUSANDS_MARKS}]*(?:[eE][-+]?\d+)?"
+    r"(?:[\pL\p{Sc}%‰°][\pL\p{Sc}²³ ]*(?:/[\pL²³]+)?)?|-+)\s*$"
+)
 
 
-def _slices(tables: Iterable[ArrowTable]) -> Iterator[ArrowTable]:
-    for table in tables:
-        step = max(_CELLS_AT_ONCE // table.num_columns, _FEWEST_ROWS_AT_ONCE)
-        for start in range(0, table.num_rows, step):
-            yield table.slice(start, step)
-
-
-def _lines(table: ArrowTable, dialect: Dialect) -> memoryview:
-    columns = [
-        _as_text(column.combine_chunks(), name, dialect.decimal)
-        for name, column in zip(table.column_names, table.columns, strict=True)
+def lines_of(names: Sequence[str], columns: Sequence[ArrowArray], dialect: Dialect) -> memoryview:
+    """Write rows from their cells."""
+    texts = [
+        defused(as_text(column, name, dialect.decimal))
+        for name, column in zip(names, columns, strict=True)
     ]
-    # All columns at once, since each call compiles its pattern anew.
-    cells = _quote(_defuse(pa.concat_arrays(columns).fill_null("")), dialect.separator)
-    n_rows = table.num_rows
-    *firsts, last = (cells.slice(start, n_rows) for start in range(0, len(cells), n_rows))
-    last = pc.binary_join_element_wise(last, "\n", "")
-    _, offsets, data = pc.binary_join_element_wise(*firsts, last, dialect.separator).buffers()
-    return memoryview(data)[: np.frombuffer(offsets, np.int32)[n_rows]]
+    # pyarrow quotes either all text or none, and here the numbers are text too.
+    is_plain = not any(numbers.holds(text, f'"\r\n{dialect.separator}') for text in texts)
+    options = csv.WriteOptions(
+        include_header=False,
+        delimiter=dialect.separator,
+        quoting_style="none" if is_plain else "needed",
+    )
+    csv.write_csv(pa.Table.from_arrays(texts, names), sink := pa.BufferOutputStream(), options)
+    return memoryview(sink.getvalue())
 
 
-def _as_text(column: ArrowArray, name: str, decimal: str) -> ArrowArray:
-    if pa.types.is_duration(column.type):  # pyarrow would write a count with no unit.
-        return pc.binary_join_element_wise(column.cast(pa.string()), column.type.unit, " ")
+def may_hold_formula(lines: ArrowArray, separator: str) -> bool:
+    """Tell whether any cell of these lines of CSV could need an apostrophe."""
+    if not numbers.holds(lines, _FORMULA_STARTS):
+        return False
+    between = rf"\x{ord(separator):02x}"
+    # After a minus sign, anything but a plain number that ends the cell deserves a closer look.
+    ends = rf'\n"{between}'
+    not_number = rf"[\d.,]*(?:[^\d.,eE{ends}]|[eE][-+]?\d*[^-+\d{ends}])|[eE]"
+    pattern = rf'[\n{between}]["\s]*(?:[=+@]|-(?:{not_number}|[\d.,]*""))'
+    return bool(pc.match_substring_regex(lines, pattern).true_count)
+
+
+def extended(lines: ArrowArray, column: ArrowArray, dialect: Dialect) -> memoryview:
+    """Write rows from their own text, in which each follows a line end, and one more column."""
+    text = as_text(column, "", dialect.decimal)
+    joined = pc.binary_join_element_wise(
+        lines, text, text_scalar(dialect.separator), null_handling="replace"
+    )
+    return memoryview(joined.buffers()[2])[
+        : np.frombuffer(joined.buffers()[1], np.int32)[len(joined)]
+    ]
+
+
+def as_text(column: ArrowArray, name: str, decimal: str) -> ArrowArray:
+    column = one_array(column) if isinstance(column, pa.ChunkedArray) else column
+    kind = column.type
+    if pa.types.is_duration(kind):  # pyarrow would write a count with no unit.
+        return pc.binary_join_element_wise(column.cast(pa.string()), kind.unit, " ")
     try:
+        if isinstance(kind, pa.BaseExtensionType):
+            raise pa.ArrowNotImplementedError  # The cast would give the code that is stored.
         text = column.cast(pa.string())
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
-        raise TypeError(
-            f"column {name!r} holds {column.type}, which CSV cannot: write a .parquet file with -o"
+        raise type_error(
+            "column {name!r} holds {kind}, which CSV cannot: write a .parquet file with -o",
+            name=name,
+            kind=str(kind),
         ) from None
-    has_decimals = pa.types.is_floating(column.type) or pa.types.is_decimal(column.type)
+    if pa.types.is_floating(kind) and numbers.holds(text, "+"):
+        # An identifier that is stored as a float must not come out as 3e+12.
+        column = column.cast(pa.float64())
+        is_whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**63))
+        text = pc.coalesce(
+            pc.if_else(is_whole, column, None).cast(pa.int64(), safe=False).cast(pa.string()), text
+        )
+    has_decimals = pa.types.is_floating(kind) or pa.types.is_decimal(kind)
     return pc.replace_substring(text, ".", decimal) if has_decimals and decimal != "." else text
 
 
-def _defuse(text: ArrowArray) -> ArrowArray:
+def defused(text: ArrowArray) -> ArrowArray:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     if not numbers.holds(text, _FORMULA_STARTS):
         return text
-    risky = pc.match_substring_regex(text, _RISKY)
-    trimmed = pc.utf8_trim_whitespace(text.filter(risky))
-    harmless = pc.or_(numbers.is_number(trimmed, "."), numbers.is_number(trimmed, ","))
-    if not harmless.false_count:
-        return text
-    risky = pc.replace_with_mask(risky, risky, pc.invert(harmless))
-    return pc.if_else(risky, pc.binary_join_element_wise("'", text, ""), text)
-
-
-def _quote(text: ArrowArray, separator: str) -> ArrowArray:
-    # pyarrow's own writer quotes all text, which here includes the numbers copied from a CSV.
-    special = numbers.holds(text, f'"\r\n{separator}')
-    if not special:
-        return text
-    pattern = "|".join(rf"\x{ord(character):02x}" for character in special)
-    quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
-    return pc.if_else(pc.match_substring_regex(text, pattern), quoted, text)
+    runs = pc.and_not(
+        pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _HARMLESS)
+    )
+    return (
+        pc.if_else(runs, pc.binary_join_element_wise("'", text, ""), text)
+        if runs.true_count
+        else text
+    )

@@ -1,6 +1,7 @@
 """Checks on the files that a command will write, made before any work."""
 
 import errno
+import glob
 import os
 import sys
 from collections.abc import Collection, Iterable
@@ -10,23 +11,28 @@ from pathlib import Path
 from linloss._cli.data import STANDARD_INPUT
 
 
-def check_outputs(outputs: Iterable[Path | None], data: str, models: Iterable[Path | None]) -> None:
+def check_outputs(
+    outputs: Iterable[Path | None], data: list[str], models: Iterable[Path | None]
+) -> None:
     """Refuse an output that has no folder, or would replace an input or another output."""
     paths = [path for path in outputs if path]
     inputs = [path.stat() for path in models if path]
-    if data != STANDARD_INPUT:
-        inputs.append(os.stat(data))
-    else:
-        with suppress(OSError):  # Standard input may be no file at all.
-            inputs.append(os.fstat(sys.stdin.fileno()))
+    for name in data:
+        with suppress(OSError):  # It may be a pattern, and standard input may be no file at all.
+            inputs.append(os.fstat(sys.stdin.fileno()) if name == STANDARD_INPUT else os.stat(name))
+    patterns = [name for name in data if not os.path.exists(name)]
+    inputs += [
+        os.stat(match) for pattern in patterns for match in glob.glob(pattern, recursive=True)
+    ]
     if len({path.resolve() for path in paths}) < len(paths):
         raise ValueError(f"{paths[0]} is named for two outputs: choose another name for one")
     for path in paths:
         if not path.parent.is_dir():
             raise FileNotFoundError(errno.ENOENT, "No such folder", str(path.parent))
-        # A file added to a Parquet folder would be read as part of it.
+        # A file added to an input folder, or that matches a pattern, would be read as part of it.
         reached = [each.stat() for each in (path, *path.resolve().parents) if each.exists()]
-        if any(os.path.samestat(one, other) for one in reached for other in inputs):
+        matches = any(path.absolute().match(os.path.abspath(pattern)) for pattern in patterns)
+        if matches or any(os.path.samestat(one, other) for one in reached for other in inputs):
             raise ValueError(f"writing {path} would alter an input: choose another name")
 
 

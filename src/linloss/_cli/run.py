@@ -55,6 +55,8 @@ def _as_option(argument: Argument) -> str:
     option = _SPELLINGS.get(argument.name, "--" + argument.name.replace("_", "-"))
     if not isinstance(argument, Option) or argument.value is None:
         return option
+    if isinstance(argument.value, bool):
+        return option if argument.value else option.replace("--", "--no-")
     value = str(argument.value)
     return f"{option} {value}" if value.isalnum() else f'{option} "{value}"'
 

@@ -33,7 +33,7 @@ class Lists:
         data, candidates = check_data(X, y, check_theta(w, b), sample_weight, missing)
         if not (averages or data.in_order):
             raise uncertain_order()
-        self._candidates = candidates
+        self._candidates, self._source = candidates, data.source
         self._out = out
         if out is not None and data.source.n_rows is not None:
             check_out(out, candidates.shape_for(data.source.n_rows), data, (w, b))
@@ -41,7 +41,9 @@ class Lists:
             raise no_rows()
         rows = Rows.joined(pieces)
         if out is not None:
-            check_out(out, candidates.shape_for(len(rows.X)), data, (w, b))
+            check_out(
+                out, candidates.shape_for(len(rows.X) + len(data.source.empty_rows)), data, (w, b)
+            )
         self._kept = rows.are_complete()
         if averages:
             n = int(rows.are_used().sum())
@@ -58,7 +60,7 @@ class Lists:
         n_rows = len(self._kept)
         result = np.full((n_rows, len(columns)), np.nan)
         result[self._kept] = finite(np.array(columns)).T
-        result = result.reshape(self._candidates.shape_for(n_rows))
+        result = self._source.with_empty_rows(result.reshape(self._candidates.shape_for(n_rows)))
         if self._out is None:
             return result
         self._out[...] = result

@@ -59,7 +59,7 @@ def _write(
             piece = np.empty((batch.n_rows, width))
             _run(batch, place, data, job, totals, piece)
             written += piece.data
-        return np.frombuffer(written).reshape(-1, *shape)
+        return source.with_empty_rows(np.frombuffer(written).reshape(-1, *shape))
     if out is None:
         out = np.empty((source.n_rows, *shape), order="F")  # The core writes column by column.
     columns, start = out if shape else out[:, None], 0

@@ -35,7 +35,7 @@ def used_rows(data: Data) -> Iterator[tuple[NDArray[np.intp], Rows]]:
         positions = np.arange(start, start := start + len(rows.X))
         if (data.skip or data.weighted) and not (used := rows.are_used()).all():
             positions, rows = positions[used], rows.take(used)
-        yield positions, rows
+        yield data.source.positions(positions), rows
 
 
 def head(data: Data, n_rows: int) -> tuple[list[int], Rows]:

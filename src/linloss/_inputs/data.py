@@ -13,7 +13,7 @@ from linloss._inputs.kinds import is_dask, is_name, is_pandas, open_column, open
 from linloss._inputs.line_up import Candidates, Offer, line_up
 from linloss._inputs.pairing import check_indexes, check_pairing
 from linloss._inputs.theta import Thetas
-from linloss._sources.files.array_table import ArrayTable
+from linloss._sources.files.table import Files
 from linloss._sources.memory import MemoryTable
 from linloss._sources.source import MemorySource, Source, StreamedSource
 from linloss._sources.table import Table, list_names
@@ -131,12 +131,12 @@ class _Inputs:
     def take_npy_as_array(self, unless_it_has: Names | None = None) -> None:
         """Read a plain `.npy` file as the array that it holds, unless a column of it is named."""
         table = self._X
-        if not isinstance(table, ArrayTable) or table.array.dtype.names:
+        if not isinstance(table, Files) or (array := table.plain_array()) is None:
             return
         if unless_it_has and set(map(str, unless_it_has)) <= set(table.column_names()):
             return
         if not any(isinstance(given, str) for given in self._roles.values()):
-            self._X = array_values(table.array, "X")
+            self._X = array_values(array, "X")
 
     def take_vector_as_example(self, n_features: int) -> None:
         """Take a 1-D X as one row, because there are too many weights for it to be one column."""

@@ -91,3 +91,12 @@ def gradients_of(totals: Totals) -> Floats:
         return totals.gradients()
     except OverflowError:
         raise overflow() from None
+
+
+def check_can_read_twice(data: Data, verb: str) -> None:
+    if data.source.once:
+        raise value_error(
+            "{verb} reads X twice, but this stream can be read only once: pass a table, as from "
+            ".read_all(), or a file",
+            verb=verb,
+        )

@@ -1,14 +1,12 @@
 """Telling what kind of thing an argument is, without importing any library to ask."""
 
-import os
 import sys
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from linloss._sources.files import Scan, open_file
-from linloss._sources.files.array_table import ArrayTable
+from linloss._sources.files.table import Files, names_files
 from linloss._sources.memory import DictTable, MemoryTable
 from linloss._sources.table import Table
 from linloss._sources.values import Values, array_values
@@ -49,8 +47,8 @@ def open_values(data: Any, label: str) -> Values:
 def open_column(data: Any, label: str) -> Values:
     """Open one value per row: (N,), (N, 1), or a table of one column."""
     opened = open_data(data, label)
-    if isinstance(opened, ArrayTable):
-        opened = open_data(opened.array, label)
+    if isinstance(opened, Files) and (array := opened.plain_array()) is not None:
+        opened = open_data(array, label)
     if isinstance(opened, MemoryTable) and len(names := opened.column_names()) == 1:
         return opened.column(names[0])
     if not isinstance(opened, Values):
@@ -65,8 +63,8 @@ def open_column(data: Any, label: str) -> Values:
 
 def open_data(data: Any, label: str) -> Table | Values:
     """Open a file, a table or an array."""
-    if not isinstance(data, np.ndarray) and isinstance(data, (str, Scan, os.PathLike)):
-        data = open_file(data)
+    if not isinstance(data, np.ndarray) and names_files(data):
+        return Files(data)
     if isinstance(data, np.ndarray) and data.dtype.names:
         data = {name: data[name] for name in data.dtype.names}
     if isinstance(data, _PLAIN):
@@ -76,6 +74,8 @@ def open_data(data: Any, label: str) -> Table | Values:
     if hasattr(type(data), "read") and hasattr(type(data), "column_names"):
         table: Table = data
         return table
-    from linloss._sources.frames import open_frame
+    from linloss._sources.frames import open_frame, open_series
+    from linloss._sources.streams import open_stream
 
-    return open_frame(data) or open_values(data, label)
+    opened = open_frame(data) or open_series(data, label) or open_stream(data)
+    return opened or open_values(data, label)

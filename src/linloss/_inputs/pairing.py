@@ -10,7 +10,10 @@ from linloss._inputs.kinds import is_dask, is_name, is_pandas
 from linloss._sources.row_order import reordering_steps
 
 _AT_REST = frozenset([np.ndarray, list, str])
-_KEEP_IN_MEMORY = "run the query first, with .collect() in Polars or .persist() in Dask"
+_KEEP_IN_MEMORY = (
+    "run the query first, with .collect() in Polars, .persist() in Dask or .to_arrow_table() in "
+    "DuckDB"
+)
 
 
 def check_pairing(inputs: Mapping[str, Any]) -> bool:

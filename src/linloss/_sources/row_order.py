@@ -23,6 +23,11 @@ _REORDERING_TASK = re.compile(
     r"(?:disk|task|simple|p2p)shuffle|shuffle-(?:p2p|transfer)|hash-?join|broadcastjoin"
     r"|blockwisemerge|(?:^|-)sample-"
 )
+# In DuckDB, a sort does not keep the order of equal rows either.
+_REORDERING_OPERATOR = re.compile(
+    r'(?:"name": "|│ '
+    r"+)(\w*(?:JOIN|GROUP_BY|ORDER_BY|TOP_N|WINDOW|SAMPLE|CROSS_PRODUCT|UNION|CTE)\w*)"
+)
 
 
 def reordering_steps(data: Any) -> frozenset[str]:
@@ -30,14 +35,28 @@ def reordering_steps(data: Any) -> frozenset[str]:
     polars = sys.modules.get("polars")
     if polars is not None and isinstance(data, polars.LazyFrame):
         return _polars_steps(data.explain(optimized=False))
+    if is_duckdb(data):
+        return _duckdb_steps(data)
     if hasattr(type(data), "__dask_graph__"):
         return _dask_steps(data.__dask_graph__())
     return frozenset()
 
 
+def is_duckdb(data: Any) -> bool:
+    return type(data).__name__ == "DuckDBPyRelation"
+
+
 def _polars_steps(plan: str) -> frozenset[str]:
     steps = [step for step in _POLARS_STEP.findall(plan) if not _KEEPS_ORDER.match(step)]
     return frozenset(steps + _REORDERING_EXPRESSION.findall(plan))
+
+
+def _duckdb_steps(relation: Any) -> frozenset[str]:
+    try:
+        plan = relation.explain(format="json")
+    except TypeError:  # Before version 2, the plan comes only as a drawing.
+        plan = relation.explain()
+    return frozenset(_REORDERING_OPERATOR.findall(plan))
 
 
 def _dask_steps(graph: Any) -> frozenset[str]:

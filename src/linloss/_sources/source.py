@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from linloss._base.types import Floats, Names
 from linloss._core import TILE_ROWS, Batch, Totals
 from linloss._sources.table import Place, Table
-from linloss._sources.values import Values, in_slices
+from linloss._sources.values import Values, array_values, in_slices
 
 
 class Rows(NamedTuple):
@@ -46,9 +46,12 @@ class Placed(NamedTuple):
 
 
 class Source(ABC):
-    """Rows that can be read any number of times."""
+    """Rows to read."""
 
     n_rows: int | None = None  # None where only reading tells.
+    once = False  # Whether it can be read only once.
+    # For each empty row that the last pass has met, how many rows come before it.
+    empty_rows: Sequence[int] = ()
 
     @abstractmethod
     def batches(self) -> Iterator[Placed]:
@@ -61,6 +64,13 @@ class Source(ABC):
     def map(self, per_row: Callable[["Source"], Floats], shape: tuple[int, ...]) -> Any:
         """Get a result of this shape per row. A source in several parts leaves it lazy."""
         return per_row(self)
+
+    def positions(self, rows: NDArray[Any]) -> NDArray[Any]:
+        """Number these rows as a result per row does, in which the empty rows have a place."""
+        return rows + np.searchsorted(self.empty_rows, rows, "right") if self.empty_rows else rows
+
+    def with_empty_rows(self, per_row: Floats) -> Floats:
+        return np.insert(per_row, self.empty_rows, np.nan, axis=0) if self.empty_rows else per_row
 
     def in_memory(self) -> Sequence[Values]:
         """The inputs that an output could overwrite."""
@@ -103,6 +113,7 @@ class StreamedSource(Source):
 
     def __init__(self, table: Table, features: Names, roles: dict[str, Any]) -> None:
         self._table, self._features = table, features
+        self.once = getattr(table, "once", False)
         self._held = {role: given for role, given in roles.items() if isinstance(given, Values)}
         self._named = {role: given for role, given in roles.items() if role not in self._held}
 
@@ -128,7 +139,11 @@ class StreamedSource(Source):
         """Yield each piece's first row, its length, and a function that gives some of its rows."""
         names = list(dict.fromkeys([*self._features, *self._named.values()]))
         first_row = 0
+        self.empty_rows = empty_rows = list[int]()
         for piece in self._table.read(names):
+            if piece.empty_rows and self._held and not empty_rows:
+                self._drop_held_values_of_empty_rows(names)
+            empty_rows += [first_row + row for row in piece.empty_rows]
             end = first_row + piece.n_rows
             columns = dict(zip(names, map(Values, piece.columns), strict=True))
             roles = {role: columns[name] for role, name in self._named.items()}
@@ -146,6 +161,17 @@ class StreamedSource(Source):
         for role, values in self._held.items():
             if values.shape[0] != first_row:
                 raise wrong_length(role, values.shape[0], first_row)
+
+    def _drop_held_values_of_empty_rows(self, names: list[Any]) -> None:
+        """Let a column in memory have a value for each empty row, as pandas gives it, or none."""
+        n_rows, positions = 0, list[int]()
+        for piece in self._table.read(names):
+            positions += [n_rows + row + i for i, row in enumerate(piece.empty_rows)]
+            n_rows += piece.n_rows + len(piece.empty_rows)
+        for role, values in self._held.items():
+            if values.shape[0] == n_rows:
+                kept = np.delete(np.arange(n_rows), positions)
+                self._held[role] = array_values(np.asanyarray(values.readable())[kept], role)
 
 
 def _cut(

@@ -21,6 +21,9 @@ class Piece(NamedTuple):
     columns: list[Column]
     n_rows: int
     place: Place | None = None  # Without it, the rows are numbered.
+    # For each empty row of a file, how many of the piece's rows come before it. Such a row is no
+    # part of any average, but keeps its place in a result per row.
+    empty_rows: Sequence[int] = ()
 
 
 class Table(Protocol):

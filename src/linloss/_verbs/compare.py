@@ -10,7 +10,7 @@ from linloss._base.types import DataLike, Floats, Missing
 from linloss._engine.passes import total
 from linloss._engine.rows import head
 from linloss._inputs.data import Data, check_data
-from linloss._inputs.faults import SMALLEST_MEAN_LOSS, check_underflow
+from linloss._inputs.faults import SMALLEST_MEAN_LOSS, check_can_read_twice, check_underflow
 from linloss._inputs.line_up import Candidates
 from linloss._inputs.theta import check_named_thetas
 from linloss._render.symbols import weight_labels
@@ -48,6 +48,7 @@ def compare(
         ('B', 6.25, 37.5)
     """
     data, candidates = check_data(X, y, check_named_thetas(thetas), sample_weight, missing)
+    check_can_read_twice(data, "compare")
     names: list[Hashable] = list(thetas)
     totals = total("mean_loss", data, candidates.w, candidates.b)
     mean_loss = totals.means()["mean_loss"]

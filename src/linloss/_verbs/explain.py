@@ -8,6 +8,7 @@ from linloss._core.config import language
 from linloss._engine.passes import total
 from linloss._engine.rows import head
 from linloss._inputs.data import check_data, check_ordered
+from linloss._inputs.faults import check_can_read_twice
 from linloss._inputs.theta import check_one_theta
 from linloss._render.arithmetic import Example
 from linloss._results.explanation import Explanation
@@ -48,6 +49,7 @@ def explain(
     if unit is not None and not isinstance(unit, str):
         raise TypeError(f"unit must be text, such as 'k€', got {unit!r}")
     data, theta = check_data(X, y, check_one_theta(w, b), sample_weight, missing)
+    check_can_read_twice(data, "explain")
     weights, intercept = theta.w[0].tolist(), float(theta.b[0])
     labels = _labels(features, data.names, len(weights))
 

@@ -65,7 +65,7 @@ def fit(
     (array([2.]), 1.0)
     """
     data = check_features(X, y, features, sample_weight, missing)
-    gradient = partial(total, "precise_gradient", data)
+    gradient = None if data.source.once else partial(total, "precise_gradient", data)
     return fit_of(_read_moments(X, y, data), data.names, bool(intercept), gradient)
 
 

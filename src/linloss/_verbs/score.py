@@ -35,7 +35,9 @@ def score(
     measures["rmse"] = np.sqrt(mean_losses)
     measures["max_error"], worst_rows = totals.peaks()
     check_underflow(mean_losses, measures["max_error"])
-    measures["worst_row"] = worst_rows if data.in_order else worst_rows * np.nan
+    measures["worst_row"] = (
+        data.source.positions(worst_rows) if data.in_order else worst_rows * np.nan
+    )
     # The variance of y is kept apart from a power of two, so that it stays within range.
     spread_of_y, exponent = math.frexp(totals.moments()[1][0, 0])
     variance_of_y = spread_of_y / totals.weight * spread_of_y

@@ -16,6 +16,7 @@ from linloss._core.config import language
 from linloss._engine.passes import total
 from linloss._engine.rows import used_rows
 from linloss._inputs.data import check_data
+from linloss._inputs.faults import check_can_read_twice
 from linloss._inputs.theta import check_one_theta
 from linloss._render.wording import Wording
 from linloss._verbs.per_row import predict
@@ -52,6 +53,7 @@ def predicted_vs_observed(
     """
     wording = Wording(language(lang))
     data, theta = check_data(X, y, check_one_theta(w, b), sample_weight, missing)
+    check_can_read_twice(data, "predicted_vs_observed")
 
     def predictions() -> Iterator[tuple[Floats, Any]]:
         for _, rows in used_rows(data):

@@ -1,16 +1,16 @@
-"""What the command line needs from a file, beyond a table."""
+"""What the reader of each format provides."""
 
-from collections.abc import Generator, Sequence
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
-from linloss._sources.table import Piece, Table
+from linloss._sources.files.options import Scan
+from linloss._sources.files.paths import File
+from linloss._sources.table import Piece
 
 # pyarrow has no type annotations.
 ArrowArray: TypeAlias = Any
 ArrowTable: TypeAlias = Any
-
-# With the byte after the magic number, since a text file may start with a column named PAR1.
-PARQUET_START = b"PAR1\x15"
 
 
 class Dialect(NamedTuple):
@@ -18,21 +18,43 @@ class Dialect(NamedTuple):
 
     separator: str
     decimal: str
-    # Excel reads UTF-8 only after a byte-order mark.
-    byte_order_mark: bool
+    byte_order_mark: bool  # Excel reads UTF-8 only after one.
 
 
-class FileTable(Table, Protocol):
-    """A table that can also be copied to another file."""
+class Part(NamedTuple):
+    """A piece of one file, with what is needed to copy its rows to another."""
 
-    # The share of the file that the current pass has read, from 0 to 1.
-    progress: float
+    piece: Piece
+    progress: float  # The share of the file that has been read.
+    header: Sequence[str]  # The names of all the columns.
+    positions: Sequence[int]  # Where the wanted columns are among them.
+    cells: Callable[[], Iterable[ArrowArray]]  # Gives all the columns, empty rows included.
+    # Gives the rows' own text, each after a line end, where they can be copied with this separator.
+    lines: Callable[[str], ArrowArray | None] | None = None
+    # The unit that each wanted column's cells are written with, "" for none, and where it is seen.
+    units: Sequence[dict[str, int]] = ()
 
-    def read(self, names: Sequence[Any]) -> Generator[Piece, None, None]:
-        """Yield every row of these columns. Closing the generator closes the file."""
 
-    def read_whole(self, names: Sequence[Any]) -> Generator[tuple[Piece, ArrowTable], None, None]:
-        """Yield what `read` does, each piece beside all the columns of its rows."""
+class Reader(ABC):
+    """One file, which can be read any number of times."""
+
+    options_taken: Sequence[str] = ("missing_values",)
+    reads_text = False  # Such a reader applies `missing_values` itself, as it reads each cell.
+
+    def __init__(self, file: File, options: Scan) -> None:
+        self.path, self.name, self.options = file.path, file.name, options
+
+    @abstractmethod
+    def column_names(self) -> list[str]:
+        """List the columns, for a caller who has named none."""
+
+    @abstractmethod
+    def loads(self, names: Sequence[Any], whole: bool) -> Iterator[Callable[[], Iterator[Part]]]:
+        """Yield functions that give the parts in order. Each may be called ahead, on a thread.
+
+        The parts' `cells` will be asked for only if `whole` is true.
+        """
 
     def dialect(self, names: Sequence[Any]) -> Dialect | None:
         """Give the conventions of a text file, and None for other formats."""
+        return None

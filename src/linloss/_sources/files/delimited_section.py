@@ -1,8 +1,8 @@
-"""One section of a CSV or TSV file, split into cells by pyarrow."""
+"""One section of a text file, split into cells by pyarrow."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -11,13 +11,21 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import csv
 
-from linloss._sources.files import numbers, records
+from linloss._base.errors import value_error
+from linloss._base.types import Floats
+from linloss._sources.files import cells
+from linloss._sources.files.arrays import from_text, one_array, to_floats, to_mask
 from linloss._sources.files.base import ArrowArray, ArrowTable
-from linloss._sources.files.section import Section
-from linloss._sources.files.text import TextFile
+from linloss._sources.files.head import TextHeader
+from linloss._sources.files.quoting import delimiter_of, split_lines, standardised
+from linloss._sources.files.section import Kind, Section
+from linloss._sources.files.text import TextFile, count_lines, ends_line
 
-# Stands for the decimal mark while it is unknown, so that any number with a mark is turned down.
+# This stands for the decimal mark while it is unknown, so that a number with a mark is turned down.
 _NO_MARK = "\x1f"
+# pyarrow lets a quote that is never closed swallow the rest. So a section with quotes gets one more
+# row, with this in every cell, and is sound only if that row comes back.
+_LAST_CELL = "-987654321012345"
 
 
 @dataclass
@@ -25,111 +33,185 @@ class SectionFormat:
     """What the sections of one pass share."""
 
     file: TextFile
-    separator: str
-    width: int
-    # Falls with each section that is not plain numbers, until trying is no longer worth the time.
+    header: TextHeader
+    # This falls with each section that is not plain numbers, until trying is no longer worth it.
     credit: int = 8
 
 
 class DelimitedSection(Section):
     """Whole rows, as bytes."""
 
-    def __init__(self, data: bytearray, form: SectionFormat, first_line: Callable[[], int]) -> None:
-        self._data = data
-        self._form = form
-        self._first_line = first_line
+    def __init__(
+        self, data: bytearray, form: SectionFormat, first_line: Callable[[], int], progress: float
+    ) -> None:
+        self._data, self._form, self._first_line, self.progress = data, form, first_line, progress
+        self._header, self._delimiter = form.header, delimiter_of(form.header.separator)
+        self._length = -1  # The length of the data without the added row, once they are prepared.
+        self._has_quotes = self._is_rewritten = False
+        self._spans_lines: bool | None = None
+        self._ragged: dict[int, Any] = {}  # pyarrow's account of each row of another width.
+        self._cells: dict[int, ArrowArray] = {}
+        self._offsets: NDArray[np.intp] | None = None
 
-    def plain_numbers(self, positions: Sequence[int], decimal: str | None) -> list[Any] | None:
+    def plain_numbers(
+        self, positions: Sequence[int], decimal: str | None, whole: Collection[int]
+    ) -> list[Floats] | None:
         """Let pyarrow convert the numbers, unless a cell or a row needs a closer look."""
-        if self._form.credit <= 0:
+        self._prepare()
+        integers = whole if decimal else ()
+        # pyarrow would take 0x1F for an integer.
+        if self._form.credit <= 0 or (
+            integers and re.search(rb"0[xX]", self._data)
+            if b"x" in self._data or b"X" in self._data
+            else False
+        ):
             return None
+        types = {i: pa.int64() if i in integers else pa.float64() for i in positions}
+        if self._header.has_spare_separator:
+            types[len(self._header.names)] = pa.null()
         try:
             table = self._split(
-                self._data,
-                dict.fromkeys(positions, pa.float64()),
-                decimal_point=decimal or _NO_MARK,
-                null_values=numbers.MISSING,
+                self._data, types, decimal_point=decimal or _NO_MARK, null_values=cells.MISSING
             )
         except pa.ArrowInvalid:
             self._form.credit -= 1
             return None
         self._form.credit += 1
-        self._check_quotes(table.num_rows)
-        columns = [_one_array(column) for column in table.columns]
-        if all(column.null_count for column in columns):
-            maybe_empty = reduce(pc.and_, (column.is_null() for column in columns))
-            if maybe_empty.true_count:
-                filled = pa.array(self._filled())
-                return [column.filter(filled) for column in columns]
-        return columns
+        columns = [to_floats(one_array(column)) for column in table.columns[: len(positions)]]
+        if not self._has_quotes:
+            return columns
+        if columns[0][-1] != float(_LAST_CELL):
+            return None
+        self._check_cells_that_span_lines(table.num_rows - 1)
+        return [column[:-1] for column in columns]
 
     def text(self, positions: Sequence[int]) -> list[ArrowArray]:
-        """Give these columns as trimmed text."""
-        if not positions:
-            return []
-        columns = [pc.utf8_trim_whitespace(column) for column in self._cells(positions)[0]]
-        if _any_text(columns).all():
-            return columns
-        filled = pa.array(self._filled())
-        return [column.filter(filled) for column in columns]
+        return list(map(pc.utf8_trim_whitespace, self._columns(positions)))
 
-    def all_columns(self) -> list[ArrowArray]:
-        """Give every column as untouched text."""
-        try:
-            self._data.decode(self._form.file.encoding)
-        except UnicodeDecodeError as error:
-            raise self._form.file.wrong_encoding(self.line_at(error.start)) from error
-        columns = self._cells(range(self._form.width))[0]
-        filled = _any_text(columns)
-        return columns if filled.all() else [column.filter(filled) for column in columns]
+    def kinds(self, rows: NDArray[np.intp]) -> NDArray[np.uint8]:
+        records = self._records(rows)
+        kinds = np.full(len(rows), Kind.MISSING, np.uint8)
+        is_ragged = np.isin(rows, list(self._ragged))
+        kinds[is_ragged] = Kind.RAGGED
+        separator = rf"\x{ord(self._delimiter):02x}"
+        patterns = {
+            Kind.EMPTY: rf'^[\s"]*{separator}[\s"{separator}]*$',
+            Kind.BLANK: r"^\s*$" if self._delimiter != "\t" else r"^[ \r\n]*$",
+            Kind.NOT_DATA: r"^\s*#[\s#]",
+        }
+        for kind, pattern in patterns.items():
+            kinds[to_mask(pc.match_substring_regex(records, pattern))] = kind
+        # A short row that starts with #12 may be data that were cut.
+        kinds[is_ragged & to_mask(pc.match_substring_regex(records, r"^\s*#\D"))] = Kind.NOT_DATA
+        return kinds
+
+    def cells_of(self, row: int) -> list[str]:
+        start, end = (
+            self._row_offsets()[row : row + 2] if row or self._spans_lines else (0, self._length)
+        )
+        text = self._data[start : min(end, start + 2**17)].decode(
+            self._form.file.encoding, "replace"
+        )
+        return next(
+            split_lines(re.findall(r"[^\r\n]*(?:\r\n?|\n|$)", text)[:100], self._header.separator),
+            [],
+        ) or [""]
+
+    def all_columns(self, rows: NDArray[np.intp] | None) -> list[ArrowArray]:
+        self._utf8(strict=True)
+        columns = self._columns(range(len(self._header.names)))
+        return columns if rows is None else [column.take(rows) for column in columns]
+
+    def lines(self, separator: str) -> ArrowArray | None:
+        header = self._header
+        is_changed = self._is_rewritten or self._spans_lines or header.has_spare_separator
+        if separator != header.separator or header.width == 1 or is_changed:
+            return None
+        data = b"\n" + self._utf8(strict=True)[: self._length - len(self._data) or None]
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        return from_text(data, np.flatnonzero(ends_line(data)))
 
     def place(self, row: int) -> str:
         """Name the line on which a row starts."""
-        columns, skipped = self._cells(range(self._form.width))
-        kept = np.delete(np.arange(len(columns[0]) + len(skipped)), skipped)
-        return self._line_of_row(int(kept[self._filled()][row]))
+        return self._line_at(self._row_offsets()[row])
 
-    def line_at(self, offset: int) -> str:
-        """Name the line that holds a byte of this section."""
-        line = self._first_line() + records.count_lines(self._data[:offset])
-        return f"line {line} of {self._form.file.path.name}"
+    def ragged_error(self, row: int) -> ValueError:
+        return value_error(
+            "{place} has {found} cells where the header has {expected}: look for a {separator!r} "
+            "too many or too few, or a note to remove. The file may also be cut short",
+            place=self.place(row),
+            found=len(self.cells_of(row)),
+            expected=len(self._header.names),
+            separator=self._delimiter,
+        )
 
-    def _line_of_row(self, row: int) -> str:
-        return self.line_at(records.row_offset(self._data, self._form.separator, row))
+    def _prepare(self) -> None:
+        """Make the bytes ready for pyarrow. This waits until a worker has the section."""
+        if self._length >= 0:
+            return
+        data = standardised(self._data, self._header.separator)
+        self._is_rewritten = data is not self._data
+        data = self._data = bytearray(data) if self._is_rewritten else data
+        if not data.endswith((b"\n", b"\r")):
+            data += b"\n"
+        self._length, self._has_quotes = len(data), b'"' in data
+        if self._has_quotes:
+            last_row = [_LAST_CELL] * len(self._header.names) + [
+                ""
+            ] * self._header.has_spare_separator
+            data += self._delimiter.join(last_row).encode() + b"\n"
+        else:
+            self._spans_lines = False
 
-    def _filled(self) -> NDArray[np.bool_]:
-        return _any_text(self._cells(range(self._form.width))[0])
+    def _utf8(self, *, strict: bool = False) -> bytes | bytearray:
+        """Decode the rows. Bytes that do not decode matter only where the cells are copied."""
+        self._prepare()
+        if self._data.isascii():
+            return self._data
+        try:
+            return self._data.decode(
+                self._form.file.encoding, "strict" if strict else "replace"
+            ).encode()
+        except UnicodeDecodeError as error:
+            raise self._form.file.wrong_encoding(self._line_at(error.start)) from error
 
-    def _cells(self, positions: Sequence[int]) -> tuple[list[ArrowArray], list[int]]:
-        """Give these columns as text, and the rows left out as blank and of another width."""
-        skipped: list[int] = []
-        ragged = []
+    def _columns(self, positions: Sequence[int]) -> list[ArrowArray]:
+        """Give these columns as they are written, with empty cells in a row of another width."""
+        if wanted := [position for position in positions if position not in self._cells]:
+            self._read_columns(wanted)
+        return [self._cells[position] for position in positions]
 
-        def judge(row: Any) -> str:
-            if row.text.replace(self._form.separator, "").strip():
-                ragged.append((row.number - 1, row.actual_columns))
-                return "error"
-            skipped.append(row.number - 1)
+    def _read_columns(self, positions: list[int]) -> None:
+        ragged = {}
+
+        def note(row: Any) -> str:
+            ragged[row.number - 1] = row
             return "skip"
 
-        # Bytes that do not decode matter only in a wanted cell, which is then not a number.
-        data: bytes | bytearray = self._data
-        if not data.isascii():
-            data = data.decode(self._form.file.encoding, "replace").encode()
-        try:
-            table = self._split(data, dict.fromkeys(positions, pa.string()), judge)
-        except pa.ArrowInvalid:
-            self._check_quotes(None)
-            if not ragged:
-                raise
-            row, width = ragged[0]
-            raise ValueError(
-                f"{self._line_of_row(row)} has {width} cell{'s' * (width > 1)} where the header "
-                f"has {self._form.width}: look for a {self._form.separator!r} too "
-                f"{'many' if width > self._form.width else 'few'}, or a note to remove"
-            ) from None
-        self._check_quotes(table.num_rows + len(skipped))
-        return [_one_array(column) for column in table.columns], skipped
+        spare = [len(self._header.names)] * self._header.has_spare_separator
+        positions = list(dict.fromkeys(positions + spare))
+        table = self._split(self._utf8(), dict.fromkeys(positions, pa.string()), note)
+        n_rows = table.num_rows + len(ragged)
+        if ragged:
+            is_ragged = np.isin(np.arange(n_rows), list(ragged))
+            table = table.take(pa.array(np.cumsum(~is_ragged) - 1, mask=is_ragged))
+        columns = [
+            one_array(column.fill_null("") if ragged else column) for column in table.columns
+        ]
+        is_closed = not self._has_quotes or columns[0][-1].as_py() == _LAST_CELL
+        n_rows -= self._has_quotes and is_closed
+        self._ragged = ragged
+        self._cells |= {i: column[:n_rows] for i, column in zip(positions, columns, strict=True)}
+        if not is_closed:
+            self._spans_lines = True
+            raise self._open_quote(n_rows - 1)
+        self._check_cells_that_span_lines(n_rows)
+        if (
+            spare
+            and (is_filled := pc.match_substring_regex(self._cells[spare[0]], r"\S")).true_count
+        ):
+            raise self.ragged_error(int(to_mask(is_filled).argmax()))
 
     def _split(
         self,
@@ -141,14 +223,14 @@ class DelimitedSection(Section):
         return csv.read_csv(
             pa.BufferReader(data),
             csv.ReadOptions(
-                column_names=[str(position) for position in range(self._form.width)],
+                column_names=[str(position) for position in range(self._header.width)],
                 # pyarrow numbers the ragged rows only when it uses no threads of its own.
                 use_threads=False,
                 block_size=len(data) + 1,
             ),
             csv.ParseOptions(
-                delimiter=self._form.separator,
-                # This only governs where pyarrow cuts sections, and it is given a single one.
+                delimiter=self._delimiter,
+                # This only governs where pyarrow cuts blocks, and it is given a single one.
                 newlines_in_values=False,
                 # Keeping them keeps pyarrow's rows in step with the file's.
                 ignore_empty_lines=False,
@@ -161,34 +243,67 @@ class DelimitedSection(Section):
             ),
         )
 
-    def _check_quotes(self, n_rows: int | None) -> None:
-        """Refuse a quote that is never closed, which pyarrow lets swallow the rows below."""
-        data = self._data
-        if b'"' not in data:
+    def _check_cells_that_span_lines(self, n_rows: int) -> None:
+        """Refuse two stray quotes that would make one cell of the rows between them."""
+        if self._spans_lines is not None:
             return
-        # A section that ends outside quotes, with a row for each line, has swallowed nothing.
-        separator = self._form.separator
-        if n_rows == records.count_lines(data) and (
-            records.whole_rows_length(data, separator) == len(data)
-        ):
+        self._spans_lines = n_rows + 1 != count_lines(self._data)
+        if not self._spans_lines:
             return
-        offset = records.runaway_quote(data, separator)
-        if offset is not None:
-            raise ValueError(
-                f'{self.line_at(offset)} opens a quote (") that is never closed: '
-                "close it or remove it"
+        width, positions = self._header.width, self._header.positions
+        records = self._records(None)
+        # Each row that a cell has swallowed brings a whole row's separators.
+        n_separators = np.asarray(pc.count_substring(records, self._delimiter))
+        for row in np.flatnonzero(
+            (n_separators >= 2 * width - 2) & (self._line_counts() > 1)
+        ).tolist():
+            first, *later = (
+                line.decode(errors="replace") for line in records[row].as_py().splitlines()
             )
+            # The first line is split as if the quote that it leaves open were plain text.
+            lines = ["".join(first.rsplit('"', 1)), *later]
+            first, *later = (
+                next(split_lines([line[: 2**17]], self._header.separator), []) for line in lines
+            )
+            if len(first) >= width and any(
+                len(line) == width and all(cells.is_figure(line[i]) for i in positions)
+                for line in later
+            ):
+                raise self._open_quote(row)
 
+    def _line_counts(self) -> NDArray[np.intp]:
+        """Count the lines of each row."""
+        columns = self._columns(range(self._header.width))
+        counts = np.ones(len(columns[0]), np.intp)
+        for column in columns:
+            data = bytes(column.buffers()[2] or b"")
+            if b"\n" in data or b"\r" in data:
+                counts += np.asarray(pc.count_substring_regex(column, r"\r\n?|\n"))
+        for index, row in self._ragged.items():
+            counts[index] = 1 + len(re.findall(r"\r\n?|\n", row.text))
+        return counts
 
-def _one_array(column: ArrowArray) -> ArrowArray:
-    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    def _row_offsets(self) -> NDArray[np.intp]:
+        """Give the offset at which each row starts, and then the end."""
+        if self._offsets is None:
+            offsets = np.append(0, np.flatnonzero(ends_line(self._data)[: self._length]) + 1)
+            if self._spans_lines:
+                lines = np.append(0, np.cumsum(self._line_counts()))
+                offsets = offsets[np.minimum(lines, len(offsets) - 1)]
+            self._offsets = offsets
+        return self._offsets
 
+    def _records(self, rows: NDArray[np.intp] | None) -> ArrowArray:
+        """Give the bytes of these rows, or of all."""
+        records = from_text(self._data, self._row_offsets()).view(pa.binary())
+        return records if rows is None else records.take(rows)
 
-def _any_text(columns: Sequence[ArrowArray]) -> NDArray[np.bool_]:
-    """Tell which rows hold more than spaces. The first column usually settles it."""
-    filled = np.zeros(len(columns[0]), bool)
-    for column in columns:
-        filled |= np.from_dlpack(pc.binary_length(pc.utf8_trim_whitespace(column))) > 0
-        if filled.all():
-            break
-    return filled
+    def _line_at(self, offset: int) -> str:
+        return self._form.file.line(self._first_line() + count_lines(self._data[:offset]))
+
+    def _open_quote(self, row: int) -> ValueError:
+        return value_error(
+            '{place} opens a quote (") that is never closed, or only some rows further: close it '
+            "or remove it",
+            place=self.place(row),
+        )

@@ -1,75 +1,186 @@
-"""Finding the header row, and the wanted columns in it."""
+"""Finding the header among the top rows of a text file or a sheet, or that there is none."""
 
 import re
-import unicodedata
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from linloss._base.errors import Option, ReadingOption, value_error
+from linloss._sources.files.cells import WORDS, is_number, is_word
+from linloss._sources.files.names import loosely
 from linloss._sources.table import unknown_column
 
 Row: TypeAlias = Sequence[str]
 
-HEADER_ROWS = 200
+TOP_ROWS = 200
+_ROWS_JUDGED = 20  # The first few rows of data show what each column holds.
+_HIGHEST_POSITION = 999  # A name such as 2024 is taken for a name wherever it stands.
 
 
-def _loosely(name: object) -> str:
-    """Drop what a person does not count as a difference: case, spacing, Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
+@dataclass(frozen=True)
+class Header:
+    """The names of a table's columns, and the place of the wanted ones among them."""
+
+    names: Sequence[str]
+    positions: list[int]
+    is_written: bool  # False where the file has no header, and its columns are numbered.
+
+    @property
+    def others(self) -> list[int]:
+        """Give the positions of the other columns."""
+        return sorted(set(range(len(self.names))).difference(self.positions))
 
 
-def find_header(rows: Sequence[Row], names: Sequence[Any]) -> int | None:
-    """Give the index of the first row that holds all these names."""
-    wanted = set(map(_loosely, names))
-    return next((i for i, row in enumerate(rows) if wanted.issubset(map(_loosely, row))), None)
+def numbered(width: int) -> list[str]:
+    return list(map(str, range(width)))
+
+
+def filled_rows(rows: Sequence[Row]) -> list[Row]:
+    """Leave out the empty rows and the comments."""
+    return [
+        row
+        for row in rows
+        if "".join(row).strip() and not row[0].lstrip().startswith("# ") and row[0] != "#"
+    ]
+
+
+def usual_width(rows: Sequence[Row]) -> int:
+    widths = Counter(map(len, filled_rows(rows)))
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def without_hash(row: Row, names: Sequence[Any]) -> list[str]:
+    """Drop the "# " that NumPy writes before a header, unless the user wants it so."""
+    if row and row[0].startswith("#") and loosely(row[0]) not in map(loosely, names):
+        return [row[0].removeprefix("#").lstrip(), *row[1:]]
+    return list(row)
+
+
+def rows_with_names(rows: Sequence[Row], names: Sequence[Any], header: bool | None) -> list[int]:
+    """List the rows that hold all these names, and that are not rows of data which happen to."""
+    wanted = set(map(loosely, names))
+    found = [
+        i for i, row in enumerate(rows) if wanted <= set(map(loosely, without_hash(row, names)))
+    ]
+    if header is None and found and all(map(is_number, wanted)):
+        first = first_table_row(rows)
+        if all(name.isdecimal() and int(name) <= _HIGHEST_POSITION for name in wanted):
+            return [i for i in found if i <= first]
+        above = filled_rows(rows[: found[0]])
+        columns = [j for j, cell in enumerate(rows[found[0]]) if loosely(cell) in wanted]
+        if any(all(j < len(row) and is_number(row[j]) for j in columns) for row in above):
+            return []
+    return found
+
+
+def first_table_row(rows: Sequence[Row]) -> int:
+    """Give the index of the first row past any title, which is a header or a row of data."""
+    width = usual_width(rows)
+    for i, row in enumerate(rows):
+        filled = [cell for cell in row if cell.strip()]
+        has_numbers = 2 * sum(map(is_number, filled)) > len(filled)
+        if filled_rows([row]) and (has_numbers or width >= len(filled) > width / 2):
+            return i
+    return 0
+
+
+def may_be_positions(names: Sequence[Any], header: bool | None) -> bool:
+    return not header and all(re.fullmatch("0|[1-9][0-9]*", loosely(name)) for name in names)
+
+
+def first_row_of_data(
+    rows: Sequence[Row], names: Sequence[Any], header: bool | None, place: str
+) -> int | None:
+    """Give the index of the first row if there is no header and the names are positions."""
+    if not may_be_positions(names, header):
+        return None
+    wanted = list(map(loosely, names))
+    first = first_table_row(rows)
+    row = [cell.strip() for cell in rows[first]] if rows else []
+    if max(map(int, wanted), default=0) >= len(row):
+        return None
+    if header is False:
+        return first
+    labelled, whole = _stands_out(row, rows[first + 1 :])
+    is_lone_zero = row == ["0"] and not whole  # It is as likely to be a count.
+    if row in (numbered(len(row)), ["", *numbered(len(row) - 1)]) and not is_lone_zero:
+        return None  # pandas writes this header for an array, with or without its index.
+    if any(is_word(row[int(name)]) for name in wanted):
+        return None
+    if set(wanted) <= set(row):
+        in_place = all(row[int(name)] == name for name in wanted)
+        if labelled and in_place:
+            return None
+        if labelled or whole or is_lone_zero or _counts_up_beside_words(row):
+            raise value_error(
+                "{place} starts with a row that may be a header or data: pass {yes} or {no}",
+                place=place,
+                yes=Option("header", True),
+                no=ReadingOption("header", False),
+            )
+    return first
+
+
+def names_of_columns(rows: Sequence[Row], header: bool | None) -> list[str]:
+    """Give the names in the likeliest header, or number the columns if there is none."""
+    if not rows:
+        return []
+    first = first_table_row(rows)
+    row = [cell.strip() for cell in rows[first]]
+    is_labelled = not any(map(is_number, row)) or _stands_out(row, rows[first + 1 :])[0]
+    if header or (header is None and (is_labelled or row == ["", *numbered(len(row) - 1)])):
+        return list(filter(None, row))
+    if header is None and first and "".join(rows[first - 1]).startswith("#"):
+        commented = list(filter(None, without_hash(rows[first - 1], ())))
+        if len(commented) == len(row) > 1:
+            return [cell.strip() for cell in commented]
+    return numbered(len(row))
 
 
 def count_names(row: Row, names: Sequence[Any]) -> int:
-    """Count the names that this row holds."""
-    return len(set(map(_loosely, names)).intersection(map(_loosely, row)))
+    return len(set(map(loosely, names)).intersection(map(loosely, without_hash(row, names))))
 
 
-def likely_header(rows: Sequence[Row], names: Sequence[Any] = ()) -> list[str]:
-    """Give the names in the row that has most of these, or else in the first row past a title."""
-    filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
-    widest = max(map(len, filled), default=0)
-    return max(filled, key=lambda row: (count_names(row, names), 2 * len(row) > widest), default=[])
+def likeliest_names(rows: Sequence[Row], names: Sequence[Any], header: bool | None) -> list[str]:
+    """Give the row that holds most of these names, for an error that lists the columns."""
+    words = [name for name in names if is_word(str(name))] if header is not False else []
+    best = max(rows, key=lambda row: count_names(row, words), default=[])
+    if count_names(best, words):
+        return [cell.strip() for cell in best if cell.strip()]
+    return names_of_columns(rows, header)
 
 
-def checked_names(header: list[str], where: str) -> list[str]:
-    """Refuse a header found without names that looks like data, as that row would be lost."""
-    if not any(re.search(r"[^\d\s.,eE+-]|^[eE]", name) for name in header):
-        raise ValueError(f"{where} has no header: add a first row that names the columns")
-    return header
-
-
-def no_header(header: list[str], names: Sequence[Any], where: str) -> ValueError:
+def no_header(existing: list[str], names: Sequence[Any], place: str) -> ValueError:
     """Explain why no row holds all the names, given the likeliest header."""
-    if not header:
-        return ValueError(f"{where} is empty")
-    present = set(map(_loosely, header))
-    absent = next((name for name in names if _loosely(name) not in present), names[0])
+    if not existing:
+        return value_error("{place} is empty", place=place)
+    present = set(map(loosely, existing))
+    absent = next((name for name in names if loosely(name) not in present), names[0])
     # A file that is not a table at all can have cells of any length.
-    return unknown_column(absent, [name[:80] for name in header], where)
+    return unknown_column(absent, [name[:80] for name in existing], place)
 
 
-def match_columns(header: Row, names: Sequence[Any], where: str) -> list[int]:
-    """Give the position of each name. An exact spelling wins over a loose one."""
-    alike = defaultdict(list)
-    for position, cell in enumerate(header):
-        alike[_loosely(cell)].append(position)
-    taken: dict[int, Any] = {}
-    for name in names:
-        found = alike[_loosely(name)]
-        found = [i for i in found if header[i].strip() == str(name).strip()] or found
-        if not found:
-            raise unknown_column(name, header, where)
-        if len(found) > 1:
-            raise ValueError(
-                f"{where} has the column {name!r} twice, at positions {found[0] + 1} and "
-                f"{found[1] + 1}: rename one"
-            )
-        if found[0] in taken:
-            raise ValueError(f"{taken[found[0]]!r} and {name!r} are the same column of {where}")
-        taken[found[0]] = name
-    return list(taken)
+def _stands_out(row: Row, below: Sequence[Row]) -> tuple[bool, bool]:
+    """Tell whether a row has a word above numbers, and whether it is integers above fractions."""
+    judged = [each for each in filled_rows(below) if len(each) >= len(row)][:_ROWS_JUDGED]
+    # R leaves out the name of the first column, so the columns are counted from the right.
+    columns = list(zip(*(each[-len(row) :] for each in judged), strict=True))
+    pairs = list(zip(row, columns, strict=False))
+    labelled = any(
+        not is_number(cell)
+        and cell.lower() not in WORDS
+        and 2 * sum(map(is_number, column)) > len(column)
+        for cell, column in pairs
+    )
+    whole = len(judged) > 2 and all(
+        cell.isdecimal() and not any(each.strip().isdecimal() for each in column)
+        for cell, column in pairs
+    )
+    return labelled, whole
+
+
+def _counts_up_beside_words(row: Row) -> bool:
+    """Recognise 0, 1, 2, "label", which pandas writes for an array with a column added."""
+    numbers = [cell for cell in row if not is_word(cell)]
+    return len(numbers) > 1 and numbers == numbered(len(numbers))

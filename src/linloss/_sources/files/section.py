@@ -1,49 +1,72 @@
-"""Rows of cells under a header, as text files and workbooks both give them."""
+"""Consecutive rows below a header, as text files and workbooks both give them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection, Sequence
+from enum import IntEnum
 
+import numpy as np
+from numpy.typing import NDArray
+
+from linloss._base.errors import Message
+from linloss._base.types import Floats
 from linloss._sources.files.base import ArrowArray
+from linloss._sources.files.header import Header
+
+
+class Kind(IntEnum):
+    """What a row is, judged by its wanted cells."""
+
+    NUMBERS = 0  # At least one is a number.
+    MISSING = 1  # All are missing, but the row has other cells or says so with a code.
+    UNREADABLE = 2  # None is a number, and at least one is not missing either.
+    RAGGED = 3  # The row has more or fewer cells than the header.
+    EMPTY = 4  # The row has only separators.
+    BLANK = 5  # The line has nothing at all.
+    NOT_DATA = 6  # The row is a comment, the units, a note or totals.
 
 
 class Section(ABC):
-    """Consecutive rows below the header. Rows with nothing in them are left out."""
+    """Every row has its index, from 0, even one that is empty or ragged."""
+
+    progress = 1.0  # The share of the file that ends with this section.
+
+    @abstractmethod
+    def plain_numbers(
+        self, positions: Sequence[int], decimal: str | None, whole: Collection[int]
+    ) -> list[Floats] | None:
+        """Give these columns if that is quick. Those in `whole` must have no decimal mark."""
 
     @abstractmethod
     def text(self, positions: Sequence[int]) -> list[ArrowArray]:
-        """Give these columns as trimmed text, null where a cell is stored as a number."""
+        """Give these columns as trimmed text, with null where a cell is stored as a number."""
 
     @abstractmethod
-    def plain_numbers(self, positions: Sequence[int], decimal: str | None) -> list[Any] | None:
-        """Give these columns as numbers if that is quick. With no mark, only whole numbers are."""
+    def kinds(self, rows: NDArray[np.intp]) -> NDArray[np.uint8]:
+        """Tell what these rows are, which have no number. MISSING stands for an ordinary row."""
 
     @abstractmethod
-    def all_columns(self) -> list[ArrowArray]:
-        """Give every column as the file has it."""
+    def cells_of(self, row: int) -> list[str]:
+        """Give the cells of one row."""
+
+    @abstractmethod
+    def all_columns(self, rows: NDArray[np.intp] | None) -> list[ArrowArray]:
+        """Give every column as the file has it, for these rows or else for all."""
 
     @abstractmethod
     def place(self, row: int) -> str:
         """Name a row as its owner sees it."""
 
-    def with_stored_numbers(self, position: int, parsed: ArrowArray) -> ArrowArray:
+    def with_stored_numbers(self, position: int, parsed: Floats) -> Floats:
         """Complete the numbers parsed from a column's text with those that were not text."""
         return parsed
 
+    def lines(self, separator: str) -> ArrowArray | None:
+        """Give the rows' own text, each after a line end, if it can be copied as it is."""
+        return None
 
-@dataclass(frozen=True)
-class Header:
-    """A header and the place of the wanted columns in it."""
+    def ragged_error(self, row: int) -> ValueError:
+        raise NotImplementedError
 
-    header: Sequence[str]
-    positions: list[int]
-
-    @property
-    def others(self) -> list[int]:
-        """The positions of the other columns."""
-        return sorted(set(range(len(self.header))).difference(self.positions))
-
-    def name_cell(self, section: Section, row: int, position: int) -> str:
-        """Name a cell for an error."""
-        return f"{section.place(row)}, column {self.header[position].strip()!r}"
+    def name_cell(self, row: int, header: Header, position: int) -> str:
+        name = header.names[position].strip()
+        return Message("{place}, column {name!r}", place=self.place(row), name=name)

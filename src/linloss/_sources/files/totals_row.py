@@ -1,117 +1,215 @@
-"""Recognising a row of totals below the data."""
+"""Finding the rows of totals, subtotals and averages in a table.
 
-import math
+Arithmetic picks the suspects, because it is cheap. Their labels are read only then.
+"""
+
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import defaultdict
 
+import numpy as np
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from linloss._base.errors import Option, ReadingOption, value_error
-from linloss._sources.files.base import ArrowArray
-from linloss._sources.files.section import Header, Section
-
-_TOTAL_WORD = re.compile(
-    r"\b(?:(?:sub|grand)?tota(?:l|ls|le|les|ux)|sum|somme|summe|cumul|ensemble|(?:ins)?gesamt\w*)\b|Σ",
-    re.IGNORECASE,
+from linloss._base.types import Floats
+from linloss._sources.files.arrays import to_mask
+from linloss._sources.files.body import Parsed
+from linloss._sources.files.header import Header
+from linloss._sources.files.section import Kind
+from linloss._sources.files.totals_evidence import (
+    LABEL,
+    LABEL_OR_STATISTIC,
+    TOLERANCE,
+    TOTAL_LABEL,
+    Evidence,
+    Tally,
+    matches,
 )
-# A file holds the figures as they were displayed, so their sum misses the total by the rounding.
-_TOLERANCE = 0.005
-# A totals row may be followed by a few rows such as Average or Count.
-_LAST_ROWS = 6
+
+_EDGE_ROWS = 6  # A totals row may come with a few others, such as Average or Count.
+_FIRST_ROWS = 1000  # Among these, any column may betray a subtotal. Past them, only the last does.
 
 
-class Ending(NamedTuple):
-    """A file's last section with its wanted columns, and the whole file's sums and length."""
+class TotalsFinder:
+    """Looks at each section in turn. It refuses a totals row, or lists it if it `excludes`."""
 
-    section: Section
-    columns: list[ArrowArray]
-    sums: list[float]
-    n_rows: int
+    def __init__(self, header: Header, *, excludes: bool) -> None:
+        self.found: dict[int, list[int]] = defaultdict(list)  # The rows, by section.
+        self._header, self._excludes = header, excludes
+        self._n_sections = self._n_rows = 0  # Only the rows that have a number are counted.
+        self._last_found: int | None = None  # Its position among those rows.
+        self._data = Tally(*np.zeros((2, len(header.positions))))  # The rows of data so far.
+        # What the data came to wherever a subtotal may start: at the top, below the first rows,
+        # which may be totals themselves, and after each totals row.
+        self._starts = [self._data]
+        self._early: list[Parsed] = []  # The sections that hold the first rows.
+        self._sample = np.empty((len(header.positions), 0))  # The wanted values of these rows.
 
-    def values(self, row: int) -> list[float | None]:
-        """Give a row's wanted numbers."""
-        return [column[row].as_py() for column in self.columns]
+    def look(self, parsed: Parsed, is_last: bool) -> None:
+        """Take in the next section. `is_last` says that no later one has a number."""
+        if parsed.tally.n_rows:
+            with np.errstate(all="ignore"):
+                self._look_at(parsed, parsed.rows_with_numbers(), is_last)
+                if is_last:
+                    self._look_at_top()
+        self._n_sections += 1
 
-    def cells(self, row: int, positions: Sequence[int]) -> list[str | None]:
-        """Give some of a row's cells as text."""
-        return [text[row].as_py() for text in self.section.text(positions)]
+    def _look_at(self, parsed: Parsed, rows: NDArray[np.intp], is_last: bool) -> None:
+        if self._n_rows == 0:
+            self._keep_top(parsed, rows)
+        if self._n_rows < _FIRST_ROWS:
+            self._early.append(parsed)
+            self._sample = np.hstack([self._sample, parsed.values(rows[:_FIRST_ROWS])])
+        suspects = set(rows[-1:].tolist() if is_last else ())
+        if self._excludes:
+            suspects.update(rows[self._marked(parsed)[rows]].tolist())
+        elif self._header.others:
+            suspects.update(self._adding_up(parsed).tolist())
+        if is_last and self._header.others:
+            suspects.update(
+                row for row in rows[-_EDGE_ROWS:].tolist() if self._is_a_sum(parsed, row)
+            )
+        end, done = self._data.plus(parsed.tally), 0
+        for row in sorted(suspects):
+            self._data, done = self._data.plus(parsed.tally_of(done, row)), row
+            position = self._n_rows + int(np.searchsorted(rows, row))
+            follows_totals = self._last_found == position - 1
+            if self._is_totals(parsed, row, is_last and row == rows[-1], follows_totals):
+                self._note(self._n_sections, parsed, row)
+                end, done = end.minus(parsed.tally_of(row, row + 1)), row + 1
+                self._starts.append(self._data)
+                self._last_found = position
+        self._data, self._n_rows = end, self._n_rows + len(rows)
 
+    def _keep_top(self, parsed: Parsed, rows: NDArray[np.intp]) -> None:
+        """Keep the first row, or the first few if they are labelled, until the rest is added up."""
+        n = 0
+        while n < min(len(rows), _EDGE_ROWS) and _has_label(parsed, rows[n], LABEL_OR_STATISTIC):
+            n += 1
+        self._top = self._n_sections, parsed, rows[: max(n, 1)].tolist()
+        self._starts.append(parsed.tally_of(0, rows[max(n, 1) - 1] + 1))
 
-def row_to_exclude(ending: Ending, layout: Header, choice: str | None) -> int | None:
-    """Give the totals row to leave out of the last section, or refuse one not provided for."""
-    if choice == "keep" or not (rows := _last_rows_with_numbers(ending.columns)):
-        return None
-    _refuse_totals_above_other_figures(ending, layout, rows)
-    row = rows[-1]
-    values = ending.values(row)
-    n_sums = _count_sums(values, ending.sums)
-    if not n_sums and choice is None:
-        return None
-
-    cells = ending.cells(row, range(len(layout.header)))
-    adds_up = ending.n_rows > 2 and 2 * n_sums >= len(values) - values.count(None)
-    if choice == "exclude":
-        return row if _says_total(cells) or adds_up else None
-    above = ending.cells(row - 1, layout.others) if row else None
-    if _says_total(cells) or (adds_up and _lacks_label([cells[i] for i in layout.others], above)):
-        raise value_error(
-            "{place} is a totals row, the sum of the rows above it: pass {exclude} to leave "
-            "it out, or {keep}",
-            place=ending.section.place(row),
-            exclude=ReadingOption("totals_row", "exclude"),
-            keep=Option("totals_row", "keep"),
-        )
-    return None
-
-
-def _last_rows_with_numbers(columns: Sequence[ArrowArray]) -> list[int]:
-    """Look past the notes that may follow a totals row."""
-    n_rows = len(columns[0])
-    if any(not column.null_count for column in columns):
-        return list(range(n_rows)[-_LAST_ROWS:])
-    filled = (pc.indices_nonzero(column.is_valid())[-_LAST_ROWS:].to_pylist() for column in columns)
-    return sorted(set().union(*filled))[-_LAST_ROWS:]
-
-
-def _refuse_totals_above_other_figures(ending: Ending, layout: Header, rows: list[int]) -> None:
-    sums = ending.sums
-    for row in reversed(rows):
-        values = ending.values(row)
-        if (
-            row != rows[-1]
-            and ending.n_rows - len(ending.columns[0]) + row >= 2
-            and _count_sums(values, sums)
-            and _says_total(ending.cells(row, range(len(layout.header))))
+    def _look_at_top(self) -> None:
+        section, parsed, rows = self._top
+        below = self._data.minus(self._starts[1])
+        others = self._sample[:, len(rows) :][:, : below.n_rows]
+        if below.n_rows >= 2 and any(
+            self._is_evident(parsed, row, below, others, True) for row in rows
         ):
+            for row in rows:
+                self._note(section, parsed, row)
+
+    def _adding_up(self, parsed: Parsed) -> NDArray[np.intp]:
+        """List the rows that may be the first subtotal, from the running sums."""
+        suspects = np.zeros(len(parsed.kinds), bool)
+        if (n_first := _FIRST_ROWS - self._n_rows) > 0:
+            values = parsed.values(slice(n_first))
+            sums, is_sum = self._running_sums(values, slice(None))
+            counts = np.cumsum(np.isfinite(values), axis=1) - 1 + self._data.counts[:, None]
+            is_mean = matches(values, sums / counts, 4 * TOLERANCE * np.abs(values))
+            suspects[:n_first] = is_sum.any(axis=0) | (is_mean.all(axis=0) & (len(values) > 1))
+        last = parsed.columns[-1].values
+        # The sum of positive values soon outgrows each of them, and then none need be tried.
+        least_sum = self._data.sums[-1] - max(self._starts[1].sums[-1], 0)
+        if len(last) > n_first and not (last.min() >= 0 and last.max() < 0.9 * least_sum):
+            suspects |= self._running_sums(last[None, :], slice(-1, None))[1][0]
+        return np.flatnonzero(suspects & (parsed.kinds == Kind.NUMBERS))
+
+    def _running_sums(self, values: Floats, columns: slice) -> tuple[Floats, NDArray[np.bool_]]:
+        """Give the sum above each value, and whether it equals that, with the top or without."""
+        sums = np.cumsum(
+            values if np.isfinite(values.sum()) else np.nan_to_num(values, posinf=0, neginf=0),
+            axis=1,
+        )
+        sums += self._data.sums[columns, None] - values
+        miss, margin = values - sums, TOLERANCE * np.abs(values)
+        return sums, (np.abs(miss) < margin) | (
+            np.abs(miss + self._starts[1].sums[columns, None]) < margin
+        )
+
+    def _is_a_sum(self, parsed: Parsed, row: int) -> bool:
+        above = self._data.plus(parsed.tally).minus(parsed.tally_of(row, None))
+        return bool(matches(parsed.values(row), above.sums).any())
+
+    def _marked(self, parsed: Parsed) -> NDArray[np.bool_]:
+        """Mark the rows that have a known label or a gap."""
+        marked = self._gaps(parsed)
+        for text in parsed.section.text(range(len(self._header.names))):
+            marked |= to_mask(pc.match_substring_regex(text, LABEL_OR_STATISTIC))
+        return marked
+
+    def _gaps(self, parsed: Parsed) -> NDArray[np.bool_]:
+        """Mark the rows that leave empty a column which most rows fill, and which is not wanted."""
+        sections = [each for each in self._early if each is not parsed] + [parsed]
+        is_empty = [_empty_cells(each, self._header.others) for each in sections]
+        n_empty = sum(mask.sum(axis=1) for mask in is_empty)
+        n_rows = sum(len(each.rows_with_numbers()) for each in sections)
+        return np.asarray(is_empty[-1][2 * n_empty < n_rows].any(axis=0))
+
+    def _is_totals(self, parsed: Parsed, row: int, is_last: bool, follows_totals: bool) -> bool:
+        if follows_totals and _has_label(parsed, row, LABEL_OR_STATISTIC):
+            return True
+        # Below a totals row, the sample holds that row too, and no longer shows the terms.
+        above = self._sample[:, : self._data.n_rows if self._last_found is None else 0]
+        for index in (-1, *range(len(self._starts) - 1)):
+            tally = self._data.minus(self._starts[index])
+            is_edge = is_last and index == 0
+            if tally.n_rows and self._is_evident(
+                parsed, row, tally, above[:, -tally.n_rows :], is_edge
+            ):
+                return True
+        if not is_last or self._data.n_rows < 2:
+            return False
+        values = parsed.values(row)
+        if matches(2 * values, self._data.sums).all() and _has_label(parsed, row, TOTAL_LABEL):
             raise value_error(
-                "{place} is a totals row with more figures below it: remove the rows that are "
-                "not data, or pass {keep}",
-                place=ending.section.place(row),
+                "{place} is a totals row, but the rows above it add up to twice as much, so they "
+                "hold subtotals: remove these, or pass {keep}",
+                place=parsed.section.place(row),
                 keep=ReadingOption("totals_row", "keep"),
             )
-        sums = [
-            total - value if value and math.isfinite(value) else total
-            for total, value in zip(sums, values, strict=True)
-        ]
+        # A user who asks to leave the totals out has said that they are there.
+        adds_up = 2 * matches(values, self._data.sums).sum() >= np.isfinite(values).sum()
+        return self._excludes and bool(adds_up or _has_label(parsed, row, TOTAL_LABEL))
+
+    def _is_evident(
+        self, parsed: Parsed, row: int, tally: Tally, others: Floats, is_edge: bool
+    ) -> bool:
+        evidence = Evidence(parsed.values(row), tally, others, is_edge)
+        if not evidence.exists:
+            return False
+        if _has_label(parsed, row, LABEL):
+            return evidence.is_enough_with_label()
+        if evidence.is_enough_alone():
+            return True
+        if not evidence.is_enough_with_gap(self._last_found is not None):
+            return False
+        gaps = self._gaps(parsed)
+        is_last_and_only = is_edge and row == parsed.rows_with_numbers()[-1] and gaps.sum() == 1
+        return bool(
+            gaps[row]
+            and (is_last_and_only or self._last_found is not None or not evidence.is_small())
+        )
+
+    def _note(self, section: int, parsed: Parsed, row: int) -> None:
+        if not self._excludes:
+            raise value_error(
+                "{place} is a totals row, the sum or the mean of other rows: pass {exclude} to "
+                "leave it out, or {keep}",
+                place=parsed.section.place(row),
+                exclude=ReadingOption("totals_row", "exclude"),
+                keep=Option("totals_row", "keep"),
+            )
+        self.found[section].append(row)
 
 
-def _count_sums(row: Sequence[float | None], sums_with_row: Sequence[float]) -> int:
-    """Count the values of a row that equal the sum of the other rows."""
-    return sum(
-        math.isclose(value, total - value, rel_tol=_TOLERANCE)
-        for value, total in zip(row, sums_with_row, strict=True)
-        if value and math.isfinite(value)
-    )
+def _has_label(parsed: Parsed, row: int, pattern: str) -> bool:
+    return any(re.search(pattern, cell) for cell in parsed.section.cells_of(row))
 
 
-def _says_total(cells: Sequence[str | None]) -> bool:
-    """Tell whether a row's label is a word such as Total."""
-    return any(cell and _TOTAL_WORD.search(cell) for cell in cells)
-
-
-def _lacks_label(cells: Sequence[str | None], above: Sequence[str | None] | None) -> bool:
-    """Tell whether these cells hold no word, and leave blank what the row above fills."""
-    if any(cell and re.search(r"[^\W\d_]", cell) for cell in cells):
-        return False
-    return any(cell == "" and (above is None or above[i] != "") for i, cell in enumerate(cells))
+def _empty_cells(parsed: Parsed, positions: list[int]) -> NDArray[np.bool_]:
+    """Mark the empty cells of these columns, in the rows that have numbers."""
+    is_empty = np.zeros((len(positions), len(parsed.kinds)), bool)
+    for i, text in enumerate(parsed.section.text(positions)):
+        is_empty[i] = to_mask(pc.invert(pc.binary_length(text).cast("bool")))
+    return np.asarray(is_empty & (parsed.kinds == Kind.NUMBERS))

@@ -1,99 +1,124 @@
 """Excel and OpenDocument workbooks, through calamine."""
 
+import datetime
 import zipfile
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import python_calamine as calamine
+from numpy.typing import NDArray
 
-from linloss._base.errors import ReadingOption, value_error
-from linloss._sources.files import header
+from linloss._base.errors import Message, ReadingOption, value_error
+from linloss._base.types import Floats
+from linloss._sources.files import formulas
+from linloss._sources.files import header as headers
 from linloss._sources.files.base import ArrowArray
-from linloss._sources.files.options import Scan
-from linloss._sources.files.section import Header, Section
-from linloss._sources.files.spreadsheet import SpreadsheetTable
+from linloss._sources.files.header import Header
+from linloss._sources.files.names import match_columns
+from linloss._sources.files.section import Kind, Section
+from linloss._sources.files.spreadsheet import SpreadsheetReader
 from linloss._sources.table import list_names
 
 # calamine holds a whole sheet in memory.
 _LARGEST_UNZIPPED_BYTES = 2**30
-_NUMBER_TYPES = (float, int)
+_NUMBER_TYPES = {float, int}
+_KEPT_TYPES = ({bool}, {datetime.date}, {datetime.datetime}, {datetime.time})
 
 
 @dataclass(frozen=True)
-class _Header(Header):
+class _SheetHeader(Header):
     section: "_SheetSection"
 
 
-class WorkbookTable(SpreadsheetTable[_Header]):
+class WorkbookReader(SpreadsheetReader[_SheetHeader]):
     """The sheet of a workbook that has the wanted columns."""
 
-    def __init__(self, path: Path, options: Scan) -> None:
-        super().__init__(options)
-        self._path = path
-        # By wanted names, so that a second pass does not load the sheet again.
-        self._layouts: dict[tuple[Any, ...], _Header] = {}
+    options_taken = ("sheet", "decimal", "totals_row", "header", "missing_values")
+    # The last one found is kept, so that a second pass does not load the sheet again.
+    _found: tuple[Sequence[Any], _SheetHeader] | None = None
 
     def column_names(self) -> list[str]:
         """List the columns of the first sheet that is not empty."""
-        headers = (header.likely_header(_top_rows(sheet)) for sheet in self._sheets())
-        return header.checked_names(next(filter(None, headers), []), self._path.name)
+        each = (
+            headers.names_of_columns(_top_rows(sheet), self.options.header)
+            for sheet in self._sheets()
+        )
+        return next(filter(None, each), [])
 
-    def layout(self, names: Sequence[Any]) -> _Header:
+    def find_header(self, names: Sequence[Any]) -> _SheetHeader:
         """Find the one sheet with a row that holds these names."""
-        if tuple(names) not in self._layouts:
-            self._layouts[tuple(names)] = self._find_layout(names)
-        return self._layouts[tuple(names)]
+        if self._found is None or self._found[0] != names:
+            self._found = names, self._header_in(*self._find_sheet(names), names)
+        return self._found[1]
 
-    def sections(self, layout: _Header) -> Generator[Section, None, None]:
-        """Yield the sheet whole, since it is in memory already."""
-        self.progress = 1.0
-        yield layout.section
+    def sections(self, header: _SheetHeader) -> Generator[Section, None, None]:
+        yield header.section  # The sheet is in memory already.
 
-    def dialect(self, names: Sequence[Any]) -> None:
-        """A workbook has no separator."""
-
-    def _find_layout(self, names: Sequence[Any]) -> _Header:
-        found, guesses = [], []
+    def _find_sheet(self, names: Sequence[Any]) -> tuple[Any, int, list[str] | None]:
+        """Give the sheet, the index of its first row below any header, and that header."""
+        found: list[tuple[Any, int, list[str] | None]] = []
+        guesses, choice = [], self.options.header
         for sheet in self._sheets():
-            rows = _top_rows(sheet)
-            where = f"sheet {sheet.name!r} of {self._path.name}"
-            if (row := header.find_header(rows, names)) is not None:
-                found.append((sheet, row, rows[row], where))
+            rows, place = _top_rows(sheet), self._name_of(sheet)
+            if (first := headers.first_row_of_data(rows, names, choice, place)) is not None:
+                found.append((sheet, first, None))
+            elif choice is not False and (indexes := headers.rows_with_names(rows, names, choice)):
+                found.append((sheet, indexes[0] + 1, rows[indexes[0]]))
             else:
-                guesses.append((header.likely_header(rows, names), where))
+                guesses.append((headers.likeliest_names(rows, names, choice), place))
         if not found:
-            likely, where = max(
+            likely, place = max(
                 guesses,
-                key=lambda guess: (header.count_names(guess[0], names), len(guess[0])),
-                default=([], self._path.name),
+                key=lambda guess: (headers.count_names(guess[0], names), len(guess[0])),
+                default=([], self.name),
             )
-            raise header.no_header(likely, names, where)
+            raise headers.no_header(likely, names, place)
         if len(found) > 1:
             raise value_error(
                 "{place} has these columns in several sheets, {sheets}: pass {option}",
-                place=self._path.name,
-                sheets=list_names([each[0].name for each in found]),
+                place=self.name,
+                sheets=list_names([sheet.name for sheet, _, _ in found]),
                 option=ReadingOption("sheet"),
             )
-        sheet, row, cells, where = found[0]
-        positions = header.match_columns(cells, names, f"row {sheet.start[0] + row + 1} of {where}")
-        rows_below = sheet.to_python(preserve_errors=True)[row + 1 :]
-        section = _SheetSection(rows_below, sheet.start[0] + row + 2, where)
-        return _Header(cells, positions, section)
+        return found[0]
+
+    def _header_in(
+        self, sheet: Any, first: int, written: list[str] | None, names: Sequence[Any]
+    ) -> _SheetHeader:
+        (top, left), cells = sheet.start, written or headers.numbered(sheet.width)
+        rows = sheet.to_python(preserve_errors=True)[first:]
+        section = _SheetSection(rows, top + first + 1, self._name_of(sheet))
+        positions = match_columns(cells, names, section.place(-1))
+        # A formula that was never calculated shows as an empty cell or as 0.
+        doubtful = [left + i for i in positions if not all(row[i] for row in rows) or not rows]
+        if doubtful and (
+            address := formulas.first_uncalculated(self.path, sheet.name, doubtful, top + first + 1)
+        ):
+            raise value_error(
+                "cell {address} of {place} holds a formula that was never calculated: open the "
+                "workbook in a spreadsheet program, recalculate it and save it",
+                address=address,
+                place=self._name_of(sheet),
+            )
+        return _SheetHeader(cells, positions, written is not None, section)
+
+    def _name_of(self, sheet: Any) -> str:
+        return Message("sheet {sheet!r} of {file}", sheet=sheet.name, file=self.name)
 
     def _sheets(self) -> Iterator[Any]:
         """Load the sheet that was asked for, or else each visible one."""
         with self._open() as book:
             chosen = self.options.sheet
             if chosen is not None and chosen not in book.sheet_names:
-                raise ValueError(
-                    f"{self._path.name} has no sheet {chosen!r}; its sheets are "
-                    f"{list_names(book.sheet_names)}"
+                raise value_error(
+                    "{place} has no sheet {sheet!r}; its sheets are {sheets}",
+                    place=self.name,
+                    sheet=chosen,
+                    sheets=list_names(book.sheet_names),
                 )
             for about in book.sheets_metadata:
                 shown = (
@@ -105,86 +130,96 @@ class WorkbookTable(SpreadsheetTable[_Header]):
 
     @contextmanager
     def _open(self) -> Iterator[calamine.CalamineWorkbook]:
-        name = self._path.name
         try:
-            if zipfile.is_zipfile(self._path):
-                with zipfile.ZipFile(self._path) as archive:
+            if zipfile.is_zipfile(self.path):
+                with zipfile.ZipFile(self.path) as archive:
                     if sum(part.file_size for part in archive.infolist()) > _LARGEST_UNZIPPED_BYTES:
-                        raise ValueError(
-                            f"{name} unzips to over {_LARGEST_UNZIPPED_BYTES >> 30} GB, which is "
-                            "the limit for a workbook: save the sheet as CSV"
+                        raise value_error(
+                            "{place} unzips to over {size} GB, which is the limit for a workbook: "
+                            "save the sheet as CSV",
+                            place=self.name,
+                            size=_LARGEST_UNZIPPED_BYTES >> 30,
                         )
             # Given a path, calamine would go by its extension.
-            with self._path.open("rb") as file, calamine.load_workbook(file) as book:
+            with self.path.open("rb") as file, calamine.load_workbook(file) as book:
                 yield book
         except (calamine.CalamineError, zipfile.BadZipFile) as error:
-            raise ValueError(
-                f"{name} is not a workbook, or is cut short, damaged or locked by a password: "
-                f"{error}"
+            raise value_error(
+                "{place} is not a workbook, or is cut short, damaged or locked by a password: "
+                "{error}",
+                place=self.name,
+                error=str(error),
             ) from error
 
 
 class _SheetSection(Section):
     """The rows of a sheet, as the Python objects that calamine gives."""
 
-    def __init__(self, rows: list[list[Any]], first_number: int, where: str) -> None:
-        self._numbers = [number for number, row in enumerate(rows, first_number) if _filled(row)]
-        self._rows = [rows[number - first_number] for number in self._numbers]
-        self._where = where
+    def __init__(self, rows: list[list[Any]], first_number: int, sheet: str) -> None:
+        self._rows, self._first_number, self._sheet = rows, first_number, sheet
+        self._texts: dict[int, ArrowArray] = {}
 
-    def plain_numbers(self, positions: Sequence[int], decimal: str | None) -> list[Any] | None:
-        if all(map(self._is_numeric, positions)):
-            return [self._stored(position) for position in positions]
+    def plain_numbers(
+        self, positions: Sequence[int], decimal: str | None, whole: Collection[int]
+    ) -> list[Floats] | None:
+        if all(_types(self._column(position)) <= _NUMBER_TYPES for position in positions):
+            return list(map(self._stored, positions))
         return None
 
     def text(self, positions: Sequence[int]) -> list[ArrowArray]:
-        return [
-            pa.array(
-                [None if type(cell) in _NUMBER_TYPES else _text(cell).strip() for cell in cells],
-                pa.string(),
-            )
-            for cells in map(self._cells, positions)
-        ]
+        for position in set(positions) - self._texts.keys():
+            cells = self._column(position)
+            texts = [None if type(cell) in _NUMBER_TYPES else _text(cell).strip() for cell in cells]
+            self._texts[position] = pa.array(texts, pa.string())
+        return [self._texts[position] for position in positions]
 
-    def with_stored_numbers(self, position: int, parsed: ArrowArray) -> ArrowArray:
-        return pc.coalesce(self._stored(position), parsed)
+    def kinds(self, rows: NDArray[np.intp]) -> NDArray[np.uint8]:
+        is_filled = (any(str(cell).strip() for cell in self._rows[row]) for row in rows)
+        return np.array([Kind.MISSING if filled else Kind.EMPTY for filled in is_filled], np.uint8)
 
-    def all_columns(self) -> list[ArrowArray]:
-        return [
-            self._stored(position)
-            if self._is_numeric(position)
-            else pa.array(list(map(_text, self._cells(position))), pa.string())
-            for position in range(len(self._rows[0]))
-        ]
+    def cells_of(self, row: int) -> list[str]:
+        return list(map(_text, self._rows[row]))
+
+    def with_stored_numbers(self, position: int, parsed: Floats) -> Floats:
+        stored = self._stored(position)
+        return np.where(np.isnan(stored), parsed, stored)
+
+    def all_columns(self, rows: NDArray[np.intp] | None) -> list[ArrowArray]:
+        chosen = self._rows if rows is None else [self._rows[row] for row in rows]
+        return [_as_typed(column) for column in zip(*chosen, strict=True)]
 
     def place(self, row: int) -> str:
-        return f"row {self._numbers[row]} of {self._where}"
+        return Message("row {row} of {place}", row=self._first_number + row, place=self._sheet)
 
-    def _cells(self, position: int) -> list[Any]:
+    def _column(self, position: int) -> list[Any]:
         return [row[position] for row in self._rows]
 
-    def _is_numeric(self, position: int) -> bool:
-        return all(type(cell) in _NUMBER_TYPES or cell == "" for cell in self._cells(position))
+    def _stored(self, position: int) -> Floats:
+        cells = self._column(position)
+        return np.array([cell if type(cell) in _NUMBER_TYPES else np.nan for cell in cells], float)
 
-    def _stored(self, position: int) -> ArrowArray:
-        cells = self._cells(position)
-        return pa.array(
-            [float(cell) if type(cell) in _NUMBER_TYPES else None for cell in cells], pa.float64()
-        )
+
+def _types(cells: Sequence[Any]) -> set[type]:
+    return {type(cell) for cell in cells if cell != ""}
+
+
+def _as_typed(cells: Sequence[Any]) -> ArrowArray:
+    """Keep a column's type if it has only one. A workbook stores even whole numbers as floats."""
+    types, values = _types(cells), [None if cell == "" else cell for cell in cells]
+    if types <= _NUMBER_TYPES:
+        is_whole = all(cell % 1 == 0 and abs(cell) < 2**63 for cell in values if cell is not None)
+        return pa.array(values, pa.float64()).cast(pa.int64() if is_whole else pa.float64())
+    return pa.array(values if types in _KEPT_TYPES else list(map(_text, cells)))
 
 
 def _top_rows(sheet: Any) -> list[list[str]]:
-    rows = sheet.to_python(nrows=header.HEADER_ROWS, preserve_errors=True)
+    rows = sheet.to_python(nrows=headers.TOP_ROWS, preserve_errors=True)
     return [list(map(_text, row)) for row in rows]
-
-
-def _filled(row: list[Any]) -> bool:
-    return any(not isinstance(cell, str) or cell.strip() for cell in row)
 
 
 def _text(cell: object) -> str:
     if isinstance(cell, calamine.CellError):
         return cell.value
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e21:
+        return f"{cell:.0f}"
     return str(cell)

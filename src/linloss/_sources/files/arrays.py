@@ -1,0 +1,50 @@
+"""Between Arrow and NumPy. pyarrow's own conversions import pandas, which takes 0.3 s."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from linloss._base.types import Floats
+from linloss._sources.files.base import ArrowArray
+
+
+def one_array(column: ArrowArray) -> ArrowArray:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def to_floats(array: ArrowArray) -> Floats:
+    """Give NaN for null."""
+    array = array.cast(pa.float64(), safe=False)
+    values = np.frombuffer(array.buffers()[1] or b"", count=len(array), offset=8 * array.offset)
+    return np.where(to_mask(array.is_valid()), values, np.nan) if array.null_count else values
+
+
+def to_mask(array: ArrowArray) -> NDArray[np.bool_]:
+    """Give False for null."""
+    valid, values = (
+        np.unpackbits(np.frombuffer(bits, np.uint8), bitorder="little") if bits else None
+        for bits in array.buffers()
+    )
+    if values is None:
+        return np.zeros(len(array), bool)
+    bits = values if valid is None else values[: len(valid)] & valid[: len(values)]
+    return bits[array.offset : array.offset + len(array)].view(bool)
+
+
+def from_floats(values: Floats) -> ArrowArray:
+    """Give null for NaN."""
+    valid = np.packbits(~np.isnan(values), bitorder="little")
+    buffers = [pa.py_buffer(valid), pa.py_buffer(np.ascontiguousarray(values))]
+    return pa.Array.from_buffers(pa.float64(), len(values), buffers)
+
+
+def from_text(data: bytes | bytearray, offsets: Any) -> ArrowArray:
+    """Give the stretches of UTF-8 between these offsets."""
+    buffers = [None, pa.py_buffer(np.asarray(offsets, np.int32)), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
+
+
+def text_scalar(text: str) -> Any:
+    return from_text(data := text.encode(), [0, len(data)])[0]

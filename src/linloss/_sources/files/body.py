@@ -1,0 +1,233 @@
+"""From the cells of a section to numbers, and which of its rows are data."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial, reduce
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from linloss._base.errors import Option, value_error
+from linloss._base.types import Floats
+from linloss._sources.files import cells, numbers
+from linloss._sources.files.arrays import to_mask
+from linloss._sources.files.base import Part
+from linloss._sources.files.decimal_mark import Notation
+from linloss._sources.files.header import Header
+from linloss._sources.files.numbers import Numbers
+from linloss._sources.files.options import Scan
+from linloss._sources.files.section import Kind, Section
+from linloss._sources.files.totals_evidence import Tally
+from linloss._sources.table import Piece
+
+# Rows without a number wait until it is known whether one follows. Past these, they are data.
+_MOST_WAITING_SECTIONS = 32
+_MOST_WAITING_ROWS = 2**21
+
+
+@dataclass
+class Parsed:
+    """The wanted columns of a section, with a value for every row."""
+
+    section: Section
+    columns: list[Numbers]
+    kinds: NDArray[np.uint8]
+    tally: Tally
+
+    def values(self, rows: int | slice | NDArray[np.intp]) -> Floats:
+        """Give these rows of the wanted columns, one column after another."""
+        return np.array([column.values[rows] for column in self.columns])
+
+    def tally_of(self, start: int, stop: int | None) -> Tally:
+        return Tally.of([column.values[start:stop] for column in self.columns])
+
+    def rows_with_numbers(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.kinds == Kind.NUMBERS)
+
+
+def parse(
+    section: Section, header: Header, notation: Notation, options: Scan
+) -> Parsed | list[int]:
+    """Read a section's numbers, or list the columns whose decimal mark must be settled first."""
+    plain = section.plain_numbers(header.positions, notation.decimal, notation.in_doubt)
+    if plain is not None:
+        columns = list(map(Numbers, plain))
+    else:
+        texts = dict(zip(header.positions, section.text(header.positions), strict=True))
+        if marked := [i for i in notation.in_doubt if numbers.holds(texts[i], ".,")]:
+            return marked
+        words = [code for code in options.missing_values if isinstance(code, str)]
+        columns = [
+            numbers.parse_numbers(text, notation.decimal or ".", words) for text in texts.values()
+        ]
+        columns = [
+            column._replace(values=section.with_stored_numbers(position, column.values))
+            for position, column in zip(texts, columns, strict=True)
+        ]
+    if codes := options.missing_numbers():
+        columns = [
+            column._replace(values=np.where(np.isin(column.values, codes), np.nan, column.values))
+            for column in columns
+        ]
+    tally = Tally.of([column.values for column in columns])
+    kinds = np.zeros(len(columns[0].values), np.uint8)
+    if tally.n_rows < len(kinds):
+        rows = np.flatnonzero(reduce(np.logical_and, (np.isnan(c.values) for c in columns)))
+        kinds[rows] = section.kinds(rows) if len(rows) else Kind.MISSING
+        for column in columns:
+            if column.unreadable is not None:
+                kinds[column.unreadable & (kinds == Kind.MISSING)] = Kind.UNREADABLE
+    return Parsed(section, columns, kinds, tally)
+
+
+def without_top_and_notes(
+    sections: Iterable[Parsed], header: Header
+) -> Iterator[tuple[Parsed, bool]]:
+    """Mark what lies above and below the data. Also tell the last section that has a number."""
+    waiting: list[Parsed] = []
+    has_begun = False
+    for parsed in sections:
+        has_begun = has_begun or _mark_top(parsed, header)
+        too_many = sum(len(each.kinds) for each in waiting) > _MOST_WAITING_ROWS
+        if parsed.tally.n_rows or too_many or len(waiting) > _MOST_WAITING_SECTIONS:
+            yield from ((each, False) for each in waiting)
+            waiting = []
+        waiting.append(parsed)
+    if waiting:
+        _mark_notes(waiting, header)
+    yield from ((each, each is waiting[0]) for each in waiting)
+
+
+def _mark_top(parsed: Parsed, header: Header) -> bool:
+    """Mark the empty rows above the data, and a row of units. Say whether the data have begun."""
+    if parsed.kinds[:1].tolist() == [Kind.NUMBERS]:
+        return True
+    filled = np.flatnonzero(parsed.kinds < Kind.EMPTY)
+    # A column that holds nothing but words must be an error, and not a table of no rows.
+    if header.is_written and parsed.tally.n_rows and _is_words(parsed, filled[0], header):
+        filled = filled[1:]
+    parsed.kinds[: filled[0] if len(filled) else None] = Kind.NOT_DATA
+    return len(filled) > 0
+
+
+def _mark_notes(sections: Sequence[Parsed], header: Header) -> None:
+    """Mark the rows below the last number that are not data."""
+    has_numbers = sections[0].tally.n_rows
+    is_past_empty_row = False
+    for parsed in sections:
+        start = parsed.rows_with_numbers()[-1] + 1 if parsed.tally.n_rows else 0
+        kinds = parsed.kinds[start:]
+        is_empty = (kinds == Kind.EMPTY) | (kinds == Kind.BLANK)
+        if has_numbers:
+            is_note = np.logical_or.accumulate(is_empty) | is_past_empty_row
+            is_past_empty_row |= bool(is_empty.any())
+            for i in np.flatnonzero(kinds == Kind.RAGGED).tolist():
+                is_note[i] &= not _looks_cut(parsed.section.cells_of(start + i), header)
+            for i in np.flatnonzero((kinds == Kind.UNREADABLE) & ~is_note).tolist():
+                is_note[i] = _is_words(parsed, start + i, header)
+                if not is_note[i]:
+                    break  # This row is an error, whatever follows.
+            kinds[is_note] = Kind.NOT_DATA
+        kinds[is_empty] = Kind.NOT_DATA
+
+
+def _is_words(parsed: Parsed, row: int, header: Header) -> bool:
+    if parsed.kinds[row] != Kind.UNREADABLE:
+        return False
+    texts = parsed.section.cells_of(row)
+    return all(
+        column.unreadable is not None and column.unreadable[row] and cells.is_word(texts[position])
+        for position, column in zip(header.positions, parsed.columns, strict=True)
+    )
+
+
+def _looks_cut(row: Sequence[str], header: Header) -> bool:
+    """Tell a short row of data from a note such as "Source: INSEE, 2024"."""
+    wanted = [row[position] for position in header.positions if position < len(row)]
+    is_sentence = ":" in row[0] or len(row[0].split()) > 3
+    return (
+        any(map(cells.is_number, wanted))
+        and not any(map(cells.is_word, wanted))
+        and not is_sentence
+    )
+
+
+def finish(parsed: Parsed, header: Header) -> Part:
+    """Give the rows of data, after refusing the first one that cannot be read."""
+    section, kinds = parsed.section, parsed.kinds
+    if len(header.names) == 1:  # The only cell of a blank line is missing.
+        kinds[(kinds == Kind.BLANK) | (kinds == Kind.EMPTY)] = Kind.MISSING
+    _refuse_faults(parsed, header)
+    is_whole = kinds.max(initial=0) <= Kind.MISSING
+    rows = None if is_whole else np.flatnonzero(kinds <= Kind.MISSING)
+    shown = None if is_whole else np.flatnonzero(kinds <= Kind.EMPTY)
+    columns = [column.values if rows is None else column.values[rows] for column in parsed.columns]
+    piece = Piece(
+        columns,
+        len(columns[0]),
+        section.place if rows is None else lambda row: section.place(int(rows[row])),
+        () if rows is None else np.searchsorted(rows, np.flatnonzero(kinds == Kind.EMPTY)).tolist(),
+    )
+    return Part(
+        piece,
+        section.progress,
+        header.names,
+        header.positions,
+        partial(section.all_columns, shown),
+        section.lines if is_whole else None,
+        [
+            _units(column, rows, count)
+            for column, count in zip(parsed.columns, parsed.tally.counts, strict=True)
+        ],
+    )
+
+
+def _units(column: Numbers, rows: NDArray[np.intp] | None, count: float) -> dict[str, int]:
+    """Give the first two units among the numbers of these rows, each with a row that has it."""
+    if not count:
+        return {}
+    if column.units is None and count == len(column.values) and rows is None:
+        return {"": 0}
+    unseen = ~np.isnan(column.values if rows is None else column.values[rows])
+    if column.units is None:
+        return {"": int(unseen.argmax())} if unseen.any() else {}
+    units = column.units if rows is None else column.units.take(rows)
+    found: dict[str, int] = {}
+    while unseen.any() and len(found) < 2:
+        row = int(unseen.argmax())
+        found[units[row].as_py()] = row
+        unseen &= ~to_mask(pc.equal(units, units[row]))
+    return found
+
+
+def _refuse_faults(parsed: Parsed, header: Header) -> None:
+    section, kinds = parsed.section, parsed.kinds
+    faults = [(int(row), -1) for row in np.flatnonzero(kinds == Kind.RAGGED)[:1]]
+    for position, column in zip(header.positions, parsed.columns, strict=True):
+        if column.unreadable is not None:
+            rows = np.flatnonzero(column.unreadable & (kinds != Kind.NOT_DATA))
+            faults += [(int(row), position) for row in rows[:1]]
+    if not faults:
+        return
+    row, position = min(faults)
+    if position < 0:
+        raise section.ragged_error(row)
+    cell = section.text([position])[0][row : row + 1]
+    place, shown = section.name_cell(row, header, position), cell[0].as_py()[:60]
+    if marks := list(numbers.decimal_evidence(numbers.without_units(cell)[0])):
+        raise value_error(
+            "{place}: {cell!r} is a number only if the decimal mark is {mark!r}, but the file is "
+            "read with the other one, from its other cells or {option}: use one mark throughout",
+            place=place,
+            cell=shown,
+            mark=marks[0],
+            option=Option("decimal"),
+        )
+    raise value_error(
+        "{place}: {cell!r} is not a number: correct it, or declare it with {option} if it stands "
+        "for a missing value",
+        place=place,
+        cell=shown,
+        option=Option("missing_values"),
+    )

@@ -1,0 +1,105 @@
+"""Which files a path, a folder, a pattern or a list stands for."""
+
+import errno
+import glob
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from linloss._base.errors import value_error
+
+_NOT_DATA = re.compile(
+    r"[._]|~\$|(?:readme|licen[cs]e|lisez-?moi|copying|changelog)\b|(?:thumbs\.db|desktop\.ini)$"
+    r"|.*\.(?:md|rst|pdf|html?|docx?|png|jpe?g|svg|py|ipynb|r|sql|sh|ya?ml|toml|xml|log|crc|names)$",
+    re.IGNORECASE,
+)
+_NULL_KEY = "__HIVE_DEFAULT_PARTITION__"
+# Each of these keeps a log that tells which rows of its files have been deleted.
+_LAKES = {"Delta Lake": "_delta_log", "Hudi": ".hoodie", "Iceberg": "metadata/*.metadata.json*"}
+
+
+class File(NamedTuple):
+    path: Path
+    name: str  # What messages call it.
+    # The columns that a writer moved into the names of folders, as in city=Lyon.
+    keys: dict[str, str | None]
+    own_keys: list[str]  # Those below the folder that the user named, which belong to the table.
+    in_folder: bool  # Whether it was found in a folder, and not named or matched.
+
+
+def find_files(paths: Path | tuple[Path, ...]) -> list[File]:
+    """List the files of a table. A folder or a pattern gives part-2 before part-10."""
+    if isinstance(paths, Path):
+        found, root = _expand(paths.expanduser())
+    elif paths:
+        each = [_expand(path.expanduser()) for path in paths]
+        found = [pair for pairs, _ in each for pair in pairs]
+        root = Path(os.path.commonpath([os.path.abspath(root) for _, root in each]))
+    else:
+        raise value_error("the list of files is empty")
+    files = []
+    for path, in_folder in found:
+        below = Path(os.path.relpath(path, root))
+        name = path.name if len(found) == 1 and not in_folder else (root.name / below).as_posix()
+        files.append(File(path, name, _keys(path), list(_keys(below)), in_folder))
+    return files
+
+
+def is_data(name: str) -> bool:
+    """Tell a file of a table from the hidden files and documents that are kept beside it."""
+    return not any(_NOT_DATA.match(part) for part in name.split("/"))
+
+
+def _expand(path: Path) -> tuple[list[tuple[Path, bool]], Path]:
+    """Give the files, each with whether it comes from a folder, and the folder that holds all."""
+    if path.exists() and not path.is_dir():
+        return [(path, False)], path.parent
+    if path.is_dir():
+        root, matches = path, [path]
+    elif any(character in str(path) for character in "*?["):
+        root = next(parent for parent in path.parents if parent.is_dir())
+        names = glob.glob(str(path.relative_to(root)), root_dir=root, recursive=True)
+        matches = [root / name for name in names if is_data(Path(name).as_posix())]
+    else:
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
+    found = {file: True for match in matches if match.is_dir() for file in _walk(match)}
+    found |= {match: False for match in matches if not match.is_dir()}
+    if not found and root == path:
+        raise value_error("{place} is a folder without data files: name the file", place=str(path))
+    if not found:
+        raise FileNotFoundError(errno.ENOENT, "No file matches this pattern", str(path))
+    _refuse_lakes({folder for file in found for folder in file.absolute().parents})
+    return sorted(found.items(), key=lambda pair: _natural(pair[0])), root
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    def stop(error: OSError) -> None:
+        raise error
+
+    for parent, subfolders, names in os.walk(folder, onerror=stop, followlinks=True):
+        subfolders[:] = [name for name in subfolders if not name.startswith(("_", "."))]
+        yield from (Path(parent, name) for name in names if is_data(name))
+
+
+def _refuse_lakes(folders: set[Path]) -> None:
+    for folder in folders:
+        for lake, marker in _LAKES.items():
+            if glob.glob(marker, root_dir=folder):
+                raise value_error(
+                    "{place} is a table of {lake}, whose files also hold deleted rows: export it "
+                    "as Parquet, or open it with a library that reads its log, and pass the frame",
+                    place=str(folder),
+                    lake=lake,
+                )
+
+
+def _natural(path: Path) -> str:
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), path.as_posix())
+
+
+def _keys(path: Path) -> dict[str, str | None]:
+    pairs = (name.split("=", 1) for name in path.parts[:-1] if "=" in name)
+    return {unquote(key): None if value == _NULL_KEY else unquote(value) for key, value in pairs}

@@ -1,0 +1,227 @@
+"""One table from one file or several."""
+
+import os
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from linloss._base.errors import Message, value_error
+from linloss._sources.files import cells
+from linloss._sources.files.base import ArrowArray, Dialect, Part, Reader
+from linloss._sources.files.formats import open_readers
+from linloss._sources.files.names import loosely
+from linloss._sources.files.npy import NpyReader
+from linloss._sources.files.options import Scan, scan
+from linloss._sources.files.paths import File, find_files
+from linloss._sources.files.prefetch import map_ahead
+from linloss._sources.table import Column, Piece, Place
+
+_MOST_THREADS = 3
+
+
+def names_files(data: Any) -> bool:
+    """Tell a path, or a list of them, from data. A list of numbers written as text is data."""
+    if isinstance(data, list | tuple) and data and isinstance(data[0], str | os.PathLike):
+        return all(isinstance(each, str | os.PathLike) for each in data) and (
+            not isinstance(data[0], str)
+            or os.path.exists(data[0])
+            or Path(data[0]).suffix[1:2].isalpha()
+        )
+    return isinstance(data, str | Scan | os.PathLike)
+
+
+class Files:
+    """The rows of some files, one after another, with their columns matched by name."""
+
+    def __init__(self, source: Any) -> None:
+        self._options = source if isinstance(source, Scan) else scan(source)
+        self._readers = open_readers(find_files(self._options.path), self._options)
+        self.paths = [file.path for file, _ in self._readers]
+        # This is told the share of the table that a pass has read, from 0 to 1.
+        self.on_progress: Callable[[float], None] = lambda share: None
+
+    def plain_array(self) -> NDArray[Any] | None:
+        """Give the array that a lone `.npy` file holds, if it has no names of its own."""
+        (_, open_reader), *others = self._readers
+        if (
+            others
+            or self._options.missing_values
+            or not isinstance(reader := open_reader(), NpyReader)
+        ):
+            return None
+        array = reader.array()
+        return None if array.dtype.names else array
+
+    def column_names(self) -> list[str]:
+        """List the columns of the first file."""
+        file, reader = self._readers[0]
+        names = reader().column_names()
+        return names + [key for key in file.own_keys if key not in names]
+
+    def read(self, names: Sequence[Any]) -> Generator[Piece, None, None]:
+        with closing(self.parts(names, whole=False)) as parts:
+            yield from (part.piece for part in parts)
+
+    def parts(self, names: Sequence[Any], *, whole: bool) -> Generator[Part, None, None]:
+        """Yield the rows of every file. With `whole`, the parts can give all their columns."""
+        loads = (
+            (index, load)
+            for index in range(len(self._readers))
+            for load in self._loads(index, names, whole)
+        )
+        units: list[dict[str, str]] = [{} for _ in names]
+        first_rows = [0] * len(self._readers)
+        with closing(map_ahead(_call, loads, most_threads=_MOST_THREADS)) as loaded:
+            for index, parts in loaded:
+                for part in parts:
+                    name, piece = self._readers[index][0].name, part.piece
+                    place = piece.place or partial(_row_of, name, first_rows[index])
+                    first_rows[index] += piece.n_rows
+                    _check_units(part, place, names, units)
+                    yield part._replace(piece=piece._replace(place=place))
+                    self.on_progress((index + part.progress) / len(self._readers))
+
+    def first_parts(self, names: Sequence[Any]) -> Iterator[Part]:
+        """Yield the first rows of each file, which show what columns it has."""
+        for index in range(len(self._readers)):
+            parts = (part for load in self._loads(index, names, True) for part in load())
+            with closing(parts):
+                yield from islice((part for part in parts if part.piece.n_rows), 1)
+
+    def dialect(self, names: Sequence[Any]) -> Dialect | None:
+        """Give the conventions of the first file, if it is text."""
+        file, reader = self._readers[0]
+        opened = reader()
+        return opened.dialect(
+            [name for name in names if name not in _keys_among(names, file, opened)]
+        )
+
+    def _loads(
+        self, index: int, names: Sequence[Any], whole: bool
+    ) -> Iterator[Callable[[], Iterator[Part]]]:
+        file, open_reader = self._readers[index]
+        reader = open_reader()
+        keys = _keys_among(names, file, reader)
+        stored = [name for name in names if name not in keys]
+        if not stored:
+            raise value_error(
+                "at least one column that {place} holds must be wanted", place=file.name
+            )
+        codes = [] if reader.reads_text else self._options.missing_numbers()
+
+        def completed(load: Callable[[], Iterator[Part]]) -> Iterator[Part]:
+            parts = load()
+            if codes:
+                parts = (_without_codes(part, codes) for part in parts)
+            if keys or (whole and file.own_keys):
+                parts = (_with_keys(part, names, keys, file) for part in parts)
+            return parts
+
+        return (partial(completed, load) for load in reader.loads(stored, whole))
+
+
+def _call(item: tuple[int, Callable[[], Iterator[Part]]]) -> tuple[int, Iterator[Part]]:
+    index, load = item
+    return index, load()
+
+
+def _row_of(name: str, first_row: int, row: int) -> str:
+    return Message("row {row} of {place}", row=first_row + row, place=name)
+
+
+def _check_units(
+    part: Part, place: Place, names: Sequence[Any], seen: list[dict[str, str]]
+) -> None:
+    """Refuse a column whose numbers do not all have the same unit, in all the files."""
+    for name, first, units in zip(names, seen, part.units or [{"": 0}] * len(names), strict=True):
+        for unit, row in units.items():
+            first.setdefault("unit", unit)
+            if unit != first["unit"]:
+                raise value_error(
+                    "{place}, column {name!r}: the unit is {unit!r}, where the rows before have "
+                    "{first!r}: give the whole column in one unit",
+                    place=place(row),
+                    name=name,
+                    unit=unit,
+                    first=first["unit"],
+                )
+
+
+def _without_codes(part: Part, codes: list[float]) -> Part:
+    def masked(column: Column) -> Column:
+        values = np.asarray(column)
+        with np.errstate(over="ignore"):
+            # A float32 column holds its own rounding of a code such as −999.9.
+            stored = np.array(codes).astype(values.dtype if values.dtype.kind == "f" else float)
+        values = values.astype(float) if values.dtype == object else values
+        return np.ma.masked_array(values, np.isin(values, stored))
+
+    return part._replace(piece=part.piece._replace(columns=list(map(masked, part.piece.columns))))
+
+
+def _keys_among(names: Sequence[Any], file: File, reader: Reader) -> dict[Any, str]:
+    """Give the key that stands for each name which the file's path has, and the file has not."""
+    keys = {loosely(key): key for key in file.keys}
+    found = {name: keys[loosely(name)] for name in names if loosely(name) in keys} if keys else {}
+    stored = set(map(loosely, reader.column_names())) if found else set()
+    return {name: key for name, key in found.items() if loosely(name) not in stored}
+
+
+def _with_keys(part: Part, names: Sequence[Any], wanted: dict[Any, str], file: File) -> Part:
+    """Add the columns that the file's path gives."""
+    n_rows, stored = part.piece.n_rows, set(map(loosely, part.header))
+    added = [
+        key
+        for key in file.keys
+        if key in (*file.own_keys, *wanted.values()) and loosely(key) not in stored
+    ]
+    header = [*part.header, *added]
+    own = zip(
+        part.piece.columns, part.positions, part.units or [{"": 0}] * len(names), strict=False
+    )
+    columns, positions, units = zip(
+        *(
+            (
+                np.broadcast_to(_key_number(file, wanted[name]), n_rows),
+                header.index(wanted[name]),
+                {},
+            )
+            if name in wanted
+            else next(own)
+            for name in names
+        ),
+        strict=True,
+    )
+
+    def all_columns() -> list[ArrowArray]:
+        import pyarrow as pa
+
+        n_shown = n_rows + len(part.piece.empty_rows)
+        return [
+            *part.cells(),
+            *(pa.repeat(pa.scalar(file.keys[key], pa.string()), n_shown) for key in added),
+        ]
+
+    piece = part.piece._replace(columns=list(columns))
+    return Part(piece, part.progress, header, positions, all_columns, None, units)
+
+
+def _key_number(file: File, key: str) -> float:
+    value = (file.keys[key] or "").strip()
+    if value.lower() in cells.WORDS:
+        return cells.WORDS[value.lower()]
+    try:
+        return float(value.replace("_", "?"))
+    except ValueError:
+        raise value_error(
+            "{place}, column {name!r}: {cell!r}, from the name of its folder, is not a number",
+            place=file.name,
+            name=key,
+            cell=value,
+        ) from None
