@@ -1,6 +1,7 @@
 """Rows as CSV that a spreadsheet opens safely."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -9,10 +10,10 @@ from pyarrow import csv
 
 from linloss._base.errors import type_error
 from linloss._sources.files import cells, numbers
-from linloss._sources.files.arrays import one_array, text_scalar
+from linloss._sources.files.arrays import one_array, starts_with_any, text_scalar, to_floats
 from linloss._sources.files.base import ArrowArray, Dialect
 
-_FORMULA_STARTS = "=+-@"
+_FORMULA_STARTS = b"=+-@ \t\r\n"
 _FORMULA = r"^\s*[=+\-@]\s*\S"
 # A spreadsheet takes these for a number or leaves them as text: -5%, -5 °C, +33 6 12 34 56 78, --.
 _HARMLESS = (
@@ -38,20 +39,17 @@ def lines_of(names: Sequence[str], columns: Sequence[ArrowArray], dialect: Diale
     return memoryview(sink.getvalue())
 
 
-def may_hold_formula(lines: ArrowArray, separator: str) -> bool:
-    """Tell whether any cell of these lines of CSV could need an apostrophe."""
-    if not numbers.holds(lines, _FORMULA_STARTS):
-        return False
-    between = rf"\x{ord(separator):02x}"
-    # After a minus sign, anything but a plain number that ends the cell deserves a closer look.
-    ends = rf'\n"{between}'
-    not_number = rf"[\d.,]*(?:[^\d.,eE{ends}]|[eE][-+]?\d*[^-+\d{ends}])|[eE]"
-    pattern = rf'[\n{between}]["\s]*(?:[=+@]|-(?:{not_number}|[\d.,]*""))'
-    return bool(pc.match_substring_regex(lines, pattern).true_count)
+def holds_formula(text: ArrowArray) -> bool:
+    """Tell whether a spreadsheet would run any of these cells."""
+    suspects = text.filter(starts_with_any(text, _FORMULA_STARTS))
+    with suppress(pa.ArrowInvalid):  # Negative numbers are the usual suspects, and this is quicker.
+        if np.isfinite(to_floats(suspects[:20])).all() and np.isfinite(to_floats(suspects)).all():
+            return False
+    return bool(_is_formula(suspects).true_count)
 
 
 def extended(lines: ArrowArray, column: ArrowArray, dialect: Dialect) -> memoryview:
-    """Write rows from their own text, in which each follows a line end, and one more column."""
+    """Write rows from their own text and one more column, without the last line end."""
     text = as_text(column, "", dialect.decimal)
     joined = pc.binary_join_element_wise(
         lines, text, text_scalar(dialect.separator), null_handling="replace"
@@ -89,13 +87,12 @@ def as_text(column: ArrowArray, name: str, decimal: str) -> ArrowArray:
 
 def defused(text: ArrowArray) -> ArrowArray:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    if not numbers.holds(text, _FORMULA_STARTS):
+    if not holds_formula(text):
         return text
-    runs = pc.and_not(
+    return pc.if_else(_is_formula(text), pc.binary_join_element_wise("'", text, ""), text)
+
+
+def _is_formula(text: ArrowArray) -> ArrowArray:
+    return pc.and_not(
         pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _HARMLESS)
-    )
-    return (
-        pc.if_else(runs, pc.binary_join_element_wise("'", text, ""), text)
-        if runs.true_count
-        else text
     )

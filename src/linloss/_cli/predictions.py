@@ -123,13 +123,12 @@ def write_csv(
             if part.lines and list(part.header) == header[:-1]
             else None
         )
-        is_numbers = len(part.positions) == len(part.header)
         if (
-            lines is not None
+            lines
             and dialect.separator != dialect.decimal
-            and (is_numbers or not csv_output.may_hold_formula(lines, dialect.separator))
+            and not any(map(csv_output.holds_formula, lines.others))
         ):
-            return [csv_output.extended(lines, y_hat, dialect)[1:], b"\n"]
+            return [csv_output.extended(lines.text, y_hat, dialect), b"\n"]
         found = dict(_keyed(part.header, part.cells()))
         cells = [found.get(key, pa.nulls(len(y_hat), pa.string())) for key in columns]
         return [csv_output.lines_of(header, [*cells, y_hat], dialect)]

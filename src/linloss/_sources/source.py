@@ -189,5 +189,12 @@ def _joined(parts: list[Placed]) -> Placed:
     if len(parts) == 1:
         return parts[0]
     rows = Rows.joined([Rows(**batch.copy_rows(0, batch.n_rows)) for batch, _ in parts])
-    places = [(place, row) for batch, place in parts for row in range(batch.n_rows)]
-    return Placed(Batch(len(rows.X), *rows), lambda row: places[row][0](places[row][1]))
+
+    def place(row: int) -> str:
+        for batch, place_in_part in parts:
+            if row < batch.n_rows:
+                return place_in_part(row)
+            row -= batch.n_rows
+        raise IndexError(row)
+
+    return Placed(Batch(len(rows.X), *rows), place)

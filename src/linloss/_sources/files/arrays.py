@@ -16,7 +16,8 @@ def one_array(column: ArrowArray) -> ArrowArray:
 
 def to_floats(array: ArrowArray) -> Floats:
     """Give NaN for null."""
-    array = array.cast(pa.float64(), safe=False)
+    if array.type != pa.float64():
+        array = array.cast(pa.float64(), safe=False)
     values = np.frombuffer(array.buffers()[1] or b"", count=len(array), offset=8 * array.offset)
     return np.where(to_mask(array.is_valid()), values, np.nan) if array.null_count else values
 
@@ -48,3 +49,15 @@ def from_text(data: bytes | bytearray, offsets: Any) -> ArrowArray:
 
 def text_scalar(text: str) -> Any:
     return from_text(data := text.encode(), [0, len(data)])[0]
+
+
+def starts_with_any(text: ArrowArray, characters: bytes) -> ArrowArray:
+    """Mark the cells that start with one of these bytes. An empty cell may be marked too."""
+    _, offsets, data = text.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(text), 4 * text.offset)
+    is_wanted = np.zeros(256, bool)
+    is_wanted[list(characters)] = True
+    marks = is_wanted[np.frombuffer(data or b"\0", np.uint8).take(starts, mode="clip")]
+    return pa.Array.from_buffers(
+        pa.bool_(), len(text), [None, pa.py_buffer(np.packbits(marks, bitorder="little"))]
+    )

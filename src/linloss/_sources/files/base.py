@@ -21,6 +21,13 @@ class Dialect(NamedTuple):
     byte_order_mark: bool  # Excel reads UTF-8 only after one.
 
 
+class Lines(NamedTuple):
+    """Rows of a text file, as they are written."""
+
+    text: ArrowArray  # Each row but the first starts with the line end that comes before it.
+    others: list[ArrowArray]  # The cells of the columns that were not read as numbers.
+
+
 class Part(NamedTuple):
     """A piece of one file, with what is needed to copy its rows to another."""
 
@@ -29,8 +36,8 @@ class Part(NamedTuple):
     header: Sequence[str]  # The names of all the columns.
     positions: Sequence[int]  # Where the wanted columns are among them.
     cells: Callable[[], Iterable[ArrowArray]]  # Gives all the columns, empty rows included.
-    # Gives the rows' own text, each after a line end, where they can be copied with this separator.
-    lines: Callable[[str], ArrowArray | None] | None = None
+    # Gives the rows' own text, if it can be copied to a file with this separator.
+    lines: Callable[[str], Lines | None] | None = None
     # The unit that each wanted column's cells are written with, "" for none, and where it is seen.
     units: Sequence[dict[str, int]] = ()
 

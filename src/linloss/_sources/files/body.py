@@ -43,6 +43,8 @@ class Parsed:
         return Tally.of([column.values[start:stop] for column in self.columns])
 
     def rows_with_numbers(self) -> NDArray[np.intp]:
+        if self.tally.n_rows == len(self.kinds):
+            return np.arange(len(self.kinds))
         return np.flatnonzero(self.kinds == Kind.NUMBERS)
 
 

@@ -13,7 +13,7 @@ from linloss._sources.files.delimited_section import DelimitedSection, SectionFo
 from linloss._sources.files.head import Head, TextHeader
 from linloss._sources.files.options import Scan
 from linloss._sources.files.paths import File
-from linloss._sources.files.quoting import ALIGNED, whole_rows
+from linloss._sources.files.quoting import ALIGNED, has_spaced_quotes, whole_rows
 from linloss._sources.files.spreadsheet import SpreadsheetReader
 from linloss._sources.files.text import LONGEST_ROW_BYTES, TextFile, count_lines
 
@@ -37,8 +37,12 @@ class DelimitedReader(SpreadsheetReader[TextHeader]):
     def find_header(self, names: Sequence[Any]) -> TextHeader:
         return self._head.find_header(names)
 
-    def sections(self, header: TextHeader) -> Generator[DelimitedSection, None, None]:
-        form = SectionFormat(self._file, header)
+    def sections(
+        self, header: TextHeader, whole: bool = False
+    ) -> Generator[DelimitedSection, None, None]:
+        form = SectionFormat(
+            self._file, header, has_spaced_quotes(self._head.text, header.separator), whole
+        )
         with closing(self._cuts(header)) as cuts:
             for index, (data, progress) in enumerate(cuts):
                 first_line = partial(self._first_line, header, index)

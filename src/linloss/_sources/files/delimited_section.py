@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import csv
 
-from linloss._base.errors import value_error
+from linloss._base.errors import Message, value_error
 from linloss._base.types import Floats
 from linloss._sources.files import cells
 from linloss._sources.files.arrays import from_text, one_array, to_floats, to_mask
-from linloss._sources.files.base import ArrowArray, ArrowTable
+from linloss._sources.files.base import ArrowArray, ArrowTable, Lines
 from linloss._sources.files.head import TextHeader
 from linloss._sources.files.quoting import delimiter_of, split_lines, standardised
 from linloss._sources.files.section import Kind, Section
@@ -34,6 +34,8 @@ class SectionFormat:
 
     file: TextFile
     header: TextHeader
+    spaced_quotes: bool  # Whether the top of the file has a space between a separator and a quote.
+    whole: bool  # Whether the other columns will be asked for too.
     # This falls with each section that is not plain numbers, until trying is no longer worth it.
     credit: int = 8
 
@@ -54,19 +56,20 @@ class DelimitedSection(Section):
         self._offsets: NDArray[np.intp] | None = None
 
     def plain_numbers(
-        self, positions: Sequence[int], decimal: str | None, whole: Collection[int]
+        self, positions: Sequence[int], decimal: str | None, unmarked: Collection[int]
     ) -> list[Floats] | None:
         """Let pyarrow convert the numbers, unless a cell or a row needs a closer look."""
         self._prepare()
-        integers = whole if decimal else ()
-        # pyarrow would take 0x1F for an integer.
-        if self._form.credit <= 0 or (
-            integers and re.search(rb"0[xX]", self._data)
-            if b"x" in self._data or b"X" in self._data
-            else False
-        ):
+        integers = unmarked if decimal else ()
+        if decimal is None and self._delimiter == "," and not self._has_quotes:
+            decimal = "."  # No cell here can hold a comma.
+        if self._form.credit <= 0:
             return None
         types = {i: pa.int64() if i in integers else pa.float64() for i in positions}
+        others = []
+        if self._form.whole and (self._form.file.encoding == "utf-8" or self._data.isascii()):
+            others = self._header.others  # This spares splitting the rows again.
+        types |= dict.fromkeys(others, pa.string())
         if self._header.has_spare_separator:
             types[len(self._header.names)] = pa.null()
         try:
@@ -78,12 +81,12 @@ class DelimitedSection(Section):
             return None
         self._form.credit += 1
         columns = [to_floats(one_array(column)) for column in table.columns[: len(positions)]]
-        if not self._has_quotes:
-            return columns
-        if columns[0][-1] != float(_LAST_CELL):
+        if self._has_quotes and columns[0][-1] != float(_LAST_CELL):
             return None
-        self._check_cells_that_span_lines(table.num_rows - 1)
-        return [column[:-1] for column in columns]
+        n_rows = table.num_rows - self._has_quotes
+        self._cells |= {i: one_array(table[str(i)])[:n_rows] for i in others}
+        self._check_cells_that_span_lines(n_rows)
+        return [column[:n_rows] for column in columns]
 
     def text(self, positions: Sequence[int]) -> list[ArrowArray]:
         return list(map(pc.utf8_trim_whitespace, self._columns(positions)))
@@ -122,26 +125,29 @@ class DelimitedSection(Section):
         columns = self._columns(range(len(self._header.names)))
         return columns if rows is None else [column.take(rows) for column in columns]
 
-    def lines(self, separator: str) -> ArrowArray | None:
+    def lines(self, separator: str) -> Lines | None:
         header = self._header
         is_changed = self._is_rewritten or self._spans_lines or header.has_spare_separator
         if separator != header.separator or header.width == 1 or is_changed:
             return None
-        data = b"\n" + self._utf8(strict=True)[: self._length - len(self._data) or None]
+        data = self._utf8(strict=True)
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        return from_text(data, np.flatnonzero(ends_line(data)))
+        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+        offsets = np.append(0, ends[:-1] if self._has_quotes else ends)
+        return Lines(from_text(data, offsets), self._columns(header.others))
 
     def place(self, row: int) -> str:
         """Name the line on which a row starts."""
         return self._line_at(self._row_offsets()[row])
 
     def ragged_error(self, row: int) -> ValueError:
+        n_cells = len(self.cells_of(row))
         return value_error(
-            "{place} has {found} cells where the header has {expected}: look for a {separator!r} "
+            "{place} has {found} where the header has {expected}: look for a {separator!r} "
             "too many or too few, or a note to remove. The file may also be cut short",
             place=self.place(row),
-            found=len(self.cells_of(row)),
+            found=Message("1 cell") if n_cells == 1 else Message("{n} cells", n=n_cells),
             expected=len(self._header.names),
             separator=self._delimiter,
         )
@@ -150,7 +156,7 @@ class DelimitedSection(Section):
         """Make the bytes ready for pyarrow. This waits until a worker has the section."""
         if self._length >= 0:
             return
-        data = standardised(self._data, self._header.separator)
+        data = standardised(self._data, self._header.separator, self._form.spaced_quotes)
         self._is_rewritten = data is not self._data
         data = self._data = bytearray(data) if self._is_rewritten else data
         if not data.endswith((b"\n", b"\r")):

@@ -14,7 +14,13 @@ from linloss._sources.files.cells import WORDS, is_figure, is_number, is_word
 from linloss._sources.files.header import TOP_ROWS, Header, Row
 from linloss._sources.files.names import loosely, match_columns
 from linloss._sources.files.options import Scan
-from linloss._sources.files.quoting import ALIGNED, delimiter_of, split_lines, standardised
+from linloss._sources.files.quoting import (
+    ALIGNED,
+    delimiter_of,
+    has_spaced_quotes,
+    split_lines,
+    standardised,
+)
 from linloss._sources.files.text import HEAD_BYTES, TextFile, whole_lines
 
 _BYTE_ORDER_MARK = "\ufeff".encode()
@@ -81,9 +87,9 @@ class Head:
         first, separator = first.removeprefix(_BYTE_ORDER_MARK), options.separator
         if declared := re.fullmatch(rb'"?sep=([\t -!#-~])"?\s*', first, re.IGNORECASE):
             first, separator = b"\n", separator or declared[1].decode()
-        self._text = b"".join([first, *rest])
+        self.text = b"".join([first, *rest])
         # The semicolon is always tried, for a file of one column, where a comma is a decimal mark.
-        self._separators = [";", *(each for each in "\t,| " if each.encode() in self._text)]
+        self._separators = [";", *(each for each in "\t,| " if each.encode() in self.text)]
         if separator:
             self._separators = [separator]
         if " " in self._separators or (not separator and "\t" in self._separators):
@@ -155,7 +161,7 @@ class Head:
             cells = cells[:width]
         elif width == len(cells) + 1:
             has_spare = not any(each[-1].strip() for each in below)
-            is_quoted = self._text.splitlines()[split.lines_before[row]].lstrip().startswith(b'"')
+            is_quoted = self.text.splitlines()[split.lines_before[row]].lstrip().startswith(b'"')
             if not has_spare and _has_row_names(below, split.separator, is_quoted):
                 cells = ["", *cells]
         wanted = set(map(loosely, names))
@@ -226,7 +232,8 @@ class Head:
 
     def _split(self, separator: str) -> _Split:
         if separator not in self._splits:
-            lines = standardised(self._text, separator).splitlines(keepends=True)
+            spaced_quotes = has_spaced_quotes(self.text, separator)
+            lines = standardised(self.text, separator, spaced_quotes).splitlines(keepends=True)
             reader = split_lines(
                 (line.decode(self._file.encoding, "replace") for line in lines), separator
             )

@@ -41,10 +41,22 @@ def find_files(paths: Path | tuple[Path, ...]) -> list[File]:
     else:
         raise value_error("the list of files is empty")
     files = []
+    # A table may have thousands of files, in a few folders.
+    folders = {
+        each: Path(os.path.relpath(each, root)) for each in {path.parent for path, _ in found}
+    }
+    about = {
+        folder: (
+            "/".join([root.name, *below.parts, ""]).lstrip("/"),
+            _keys(folder),
+            list(_keys(below)),
+        )
+        for folder, below in folders.items()
+    }
     for path, in_folder in found:
-        below = Path(os.path.relpath(path, root))
-        name = path.name if len(found) == 1 and not in_folder else (root.name / below).as_posix()
-        files.append(File(path, name, _keys(path), list(_keys(below)), in_folder))
+        prefix, keys, own_keys = about[path.parent]
+        name = prefix + path.name if in_folder or len(found) > 1 else path.name
+        files.append(File(path, name, keys, own_keys, in_folder))
     return files
 
 
@@ -71,7 +83,8 @@ def _expand(path: Path) -> tuple[list[tuple[Path, bool]], Path]:
         raise value_error("{place} is a folder without data files: name the file", place=str(path))
     if not found:
         raise FileNotFoundError(errno.ENOENT, "No file matches this pattern", str(path))
-    _refuse_lakes({folder for file in found for folder in file.absolute().parents})
+    folders = {folder.absolute() for folder in {file.parent for file in found}}
+    _refuse_lakes(folders.union(*(folder.parents for folder in folders)))
     return sorted(found.items(), key=lambda pair: _natural(pair[0])), root
 
 
@@ -100,6 +113,6 @@ def _natural(path: Path) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(20), path.as_posix())
 
 
-def _keys(path: Path) -> dict[str, str | None]:
-    pairs = (name.split("=", 1) for name in path.parts[:-1] if "=" in name)
+def _keys(folder: Path) -> dict[str, str | None]:
+    pairs = (name.split("=", 1) for name in folder.parts if "=" in name)
     return {unquote(key): None if value == _NULL_KEY else unquote(value) for key, value in pairs}

@@ -20,7 +20,11 @@ def split_lines(lines: Iterable[str], separator: str) -> Any:
     return csv.reader(lines, delimiter=delimiter_of(separator))
 
 
-def standardised(data: Any, separator: str) -> Any:
+def has_spaced_quotes(data: bytes, separator: str) -> bool:
+    return separator not in (" ", ALIGNED) and separator.encode() + b' "' in data
+
+
+def standardised(data: Any, separator: str, spaced_quotes: bool) -> Any:
     """Give the same lines with one character between cells, and with quotes doubled in a cell."""
     mark = delimiter_of(separator).encode()
     has_quotes = b'"' in data
@@ -28,7 +32,7 @@ def standardised(data: Any, separator: str) -> Any:
         data = re.sub(rb'\\([\\"])', lambda escape: b'""' if escape[1] == b'"' else b"\\", data)
     if separator == ALIGNED:
         return _outside_quotes(data, _squeezed)
-    if has_quotes and mark != b" " and b" " in data and mark + b' "' in data:
+    if has_quotes and spaced_quotes:
         spaces = re.compile(rb"(?<=" + re.escape(mark) + rb') +(?="|\Z)')
         return _outside_quotes(data, lambda text: spaces.sub(b"", text))
     return data

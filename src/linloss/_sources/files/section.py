@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from linloss._base.errors import Message
 from linloss._base.types import Floats
-from linloss._sources.files.base import ArrowArray
+from linloss._sources.files.base import ArrowArray, Lines
 from linloss._sources.files.header import Header
 
 
@@ -32,9 +32,9 @@ class Section(ABC):
 
     @abstractmethod
     def plain_numbers(
-        self, positions: Sequence[int], decimal: str | None, whole: Collection[int]
+        self, positions: Sequence[int], decimal: str | None, unmarked: Collection[int]
     ) -> list[Floats] | None:
-        """Give these columns if that is quick. Those in `whole` must have no decimal mark."""
+        """Give these columns if that is quick. Those in `unmarked` must have no decimal mark."""
 
     @abstractmethod
     def text(self, positions: Sequence[int]) -> list[ArrowArray]:
@@ -60,8 +60,8 @@ class Section(ABC):
         """Complete the numbers parsed from a column's text with those that were not text."""
         return parsed
 
-    def lines(self, separator: str) -> ArrowArray | None:
-        """Give the rows' own text, each after a line end, if it can be copied as it is."""
+    def lines(self, separator: str) -> Lines | None:
+        """Give the rows' own text, if it can be copied as it is."""
         return None
 
     def ragged_error(self, row: int) -> ValueError:

@@ -66,6 +66,12 @@ def matches(values: Floats, expected: Floats, slack: Floats | float = 0) -> NDAr
     return np.asarray((np.abs(values - expected) <= margin) & (values != 0) & np.isfinite(values))
 
 
+def may_match(values: Floats, tally: Tally) -> bool:
+    """Rule most rows out at little cost. A mean may be rounded to one decimal."""
+    expected = np.array([tally.sums, tally.sums / tally.counts])
+    return bool(np.count_nonzero(np.abs(values - expected) <= TOLERANCE * np.abs(values) + 0.06))
+
+
 class Evidence:
     """How a row's wanted values compare with the tally of other rows, some of which are `others`.
 

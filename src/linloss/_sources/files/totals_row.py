@@ -24,6 +24,7 @@ from linloss._sources.files.totals_evidence import (
     Evidence,
     Tally,
     matches,
+    may_match,
 )
 
 _EDGE_ROWS = 6  # A totals row may come with a few others, such as Average or Count.
@@ -65,7 +66,7 @@ class TotalsFinder:
             suspects.update(rows[self._marked(parsed)[rows]].tolist())
         elif self._header.others:
             suspects.update(self._adding_up(parsed).tolist())
-        if is_last and self._header.others:
+        if is_last and self._header.others and self._n_rows + len(rows) > _FIRST_ROWS:
             suspects.update(
                 row for row in rows[-_EDGE_ROWS:].tolist() if self._is_a_sum(parsed, row)
             )
@@ -109,11 +110,15 @@ class TotalsFinder:
             is_mean = matches(values, sums / counts, 4 * TOLERANCE * np.abs(values))
             suspects[:n_first] = is_sum.any(axis=0) | (is_mean.all(axis=0) & (len(values) > 1))
         last = parsed.columns[-1].values
-        # The sum of positive values soon outgrows each of them, and then none need be tried.
-        least_sum = self._data.sums[-1] - max(self._starts[1].sums[-1], 0)
-        if len(last) > n_first and not (last.min() >= 0 and last.max() < 0.9 * least_sum):
+        if len(last) > n_first and not self._has_outgrown(last):
             suspects |= self._running_sums(last[None, :], slice(-1, None))[1][0]
         return np.flatnonzero(suspects & (parsed.kinds == Kind.NUMBERS))
+
+    def _has_outgrown(self, values: Floats) -> bool:
+        """Tell, from every 64th running sum, that none is as small as one of these values."""
+        steps = np.add.reduceat(values, np.arange(0, len(values), 64))
+        least = np.abs(self._data.sums[-1] + np.cumsum(steps)).min() - abs(self._starts[1].sums[-1])
+        return bool(least > 66 * max(values.max(), -values.min()))
 
     def _running_sums(self, values: Floats, columns: slice) -> tuple[Floats, NDArray[np.bool_]]:
         """Give the sum above each value, and whether it equals that, with the top or without."""
@@ -175,12 +180,15 @@ class TotalsFinder:
     def _is_evident(
         self, parsed: Parsed, row: int, tally: Tally, others: Floats, is_edge: bool
     ) -> bool:
-        evidence = Evidence(parsed.values(row), tally, others, is_edge)
+        values = parsed.values(row)
+        if not may_match(values, tally):
+            return False
+        evidence = Evidence(values, tally, others, is_edge)
         if not evidence.exists:
             return False
-        if _has_label(parsed, row, LABEL):
-            return evidence.is_enough_with_label()
-        if evidence.is_enough_alone():
+        if evidence.is_enough_alone() or (
+            evidence.is_enough_with_label() and _has_label(parsed, row, LABEL)
+        ):
             return True
         if not evidence.is_enough_with_gap(self._last_found is not None):
             return False

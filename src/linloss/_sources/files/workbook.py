@@ -55,7 +55,7 @@ class WorkbookReader(SpreadsheetReader[_SheetHeader]):
             self._found = names, self._header_in(*self._find_sheet(names), names)
         return self._found[1]
 
-    def sections(self, header: _SheetHeader) -> Generator[Section, None, None]:
+    def sections(self, header: _SheetHeader, whole: bool = False) -> Generator[Section, None, None]:
         yield header.section  # The sheet is in memory already.
 
     def _find_sheet(self, names: Sequence[Any]) -> tuple[Any, int, list[str] | None]:
@@ -160,7 +160,7 @@ class _SheetSection(Section):
         self._texts: dict[int, ArrowArray] = {}
 
     def plain_numbers(
-        self, positions: Sequence[int], decimal: str | None, whole: Collection[int]
+        self, positions: Sequence[int], decimal: str | None, unmarked: Collection[int]
     ) -> list[Floats] | None:
         if all(_types(self._column(position)) <= _NUMBER_TYPES for position in positions):
             return list(map(self._stored, positions))
