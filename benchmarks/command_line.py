@@ -36,7 +36,7 @@ def python(*arguments: object) -> str:
 
 
 def linloss_form(problem: Problem, path: Path) -> Form:
-    case, output = problem.case, path.with_name("linloss.parquet")
+    case, output = problem.case, path.with_name("linloss.csv")
     models = [path.with_name(f"model{k}.json") for k in range(case.candidates)]
     for model, w, b in zip(models, np.atleast_2d(problem.w), np.atleast_1d(problem.b), strict=True):
         linloss.Theta(dict(zip(problem.features, w, strict=True)), b).save(model)
@@ -56,13 +56,13 @@ def linloss_form(problem: Problem, path: Path) -> Form:
 
 
 def script_form(problem: Problem, path: Path) -> Form:
-    case, output = problem.case, path.with_name("script.parquet")
+    case, output = problem.case, path.with_name("script.csv")
     job = [case.verb, problem.features, problem.w.tolist(), np.array(problem.b).tolist(), case.gaps]
     call = partial(python, "-m", "benchmarks.user_script", path, output, json.dumps(job))
     return Form(call, _last_column_of(output) if case.verb == "predict" else json.loads)
 
 
 def _last_column_of(path: Path) -> Callable[[str], Any]:
-    import pyarrow.parquet as pq
+    from pyarrow import csv
 
-    return lambda printed: pq.read_table(path).columns[-1]
+    return lambda printed: csv.read_csv(path).columns[-1]

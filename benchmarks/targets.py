@@ -90,6 +90,11 @@ def speed_targets() -> list[Target]:
     many = [Case("mean_loss", 10**6, d, k) for d, k in [(2, 16), (8, 16), (3, 64), (8, 256)]]
     tables = _held_in(("pandas", "Polars", "Arrow"), (10**7, 2), (4_000_000, 8))
     files = _held_in(("Parquet", "CSV"), (4_000_000, 2), (10**6, 8))
+    script = Rivals("a Polars script", (peers.what_a_user_writes,))
+    commands = [
+        Case("predict", *shape, interface="command line")
+        for shape in [(4_000_000, 4), (2_000_000, 12)]
+    ]
     dask = _held_in(["Dask array"], (16_000_000, 2), (4_000_000, 8))
 
     def summary(candidates: int) -> list[Case]:
@@ -120,6 +125,7 @@ def speed_targets() -> list[Target]:
         Target("pandas, Polars and Arrow tables", polars, 1.5, None, tables),
         Target("pandas, Polars and Arrow tables", limit, None, 1, tables),
         Target("Parquet and CSV files", alone(peers.polars_streaming), 0.75, 1.2, files),
+        Target("linloss predict, CSV to CSV", script, 0.7, 1, commands),
         Target("Dask array", alone(peers.dask_array), 1.5, 3, dask),
     ]
 

@@ -347,6 +347,11 @@ def test_columns_named_by_position(save, content, options, expected):
         assert rows(save(content, **options), ["0", "1"]) == expected
 
 
+def test_a_row_of_data_in_a_comment_is_refused(save):
+    with pytest.raises(ValueError, match=r"line 3 of data\.csv may be a row of data or a comment"):
+        rows(save("n,x,y\n1,2,3\n# 4,5,6\n7,8,9\n"))
+
+
 def test_numbers_as_names(save):
     assert rows(save("0\n0.5\n1.5\n2.5\n"), ["0"]) == [(0.5,), (1.5,), (2.5,)]
     with pytest.raises(ValueError, match="may be a header or data"):

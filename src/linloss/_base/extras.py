@@ -1,7 +1,9 @@
 """Optional packages, loaded on first use."""
 
 import importlib
+import sys
 from types import ModuleType
+from typing import Any
 
 
 def require(module: str, *, extra: str, purpose: str) -> ModuleType:
@@ -14,3 +16,8 @@ def require(module: str, *, extra: str, purpose: str) -> ModuleType:
             f'run pip install ".[{extra}]" in the linloss folder',
             name=module,
         ) from error
+
+
+def loaded(module: str) -> Any:
+    """Give a module that someone has imported, or None. Another thread may still be running it."""
+    return importlib.import_module(module) if sys.modules.get(module) else None

@@ -1,11 +1,11 @@
 """Telling what kind of thing an argument is, without importing any library to ask."""
 
-import sys
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from linloss._base.extras import loaded
 from linloss._sources.files.table import Files, names_files
 from linloss._sources.memory import DictTable, MemoryTable
 from linloss._sources.table import Table
@@ -19,7 +19,7 @@ def is_dask(data: Any) -> bool:
 
 
 def is_pandas(data: Any) -> bool:
-    pandas = sys.modules.get("pandas")
+    pandas = loaded("pandas")
     return pandas is not None and isinstance(data, (pandas.Series, pandas.DataFrame))
 
 

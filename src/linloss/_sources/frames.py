@@ -13,6 +13,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from narwhals.stable.v2 import dependencies as kinds
 
+from linloss._base.extras import loaded
 from linloss._core import reads_in_place
 from linloss._sources.memory import MemoryTable
 from linloss._sources.table import Piece, unknown_column
@@ -101,6 +102,7 @@ def _series_values(native: Any, label: str) -> Values:
             return Values(native, _arrow_decimals_to_floats)
         if getattr(native.type, "extension_name", None) == "arrow.bool8":
             return Values(native, lambda rows: rows.cast("int8").cast("bool"))
+    loaded("pandas")  # narwhals looks inside it, while a reader's thread may be importing it.
     series = nw.from_native(native, series_only=True)
     if series.dtype == nw.Decimal:
         return Values(native, _through_text)

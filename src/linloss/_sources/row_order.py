@@ -1,8 +1,9 @@
 """Which steps of a lazy query may give its rows in another order at each run."""
 
 import re
-import sys
 from typing import Any
+
+from linloss._base.extras import loaded
 
 # The steps of a Polars plan that keep the order of their input, and the words that describe them.
 # Any other step counts as reordering, so that one which Polars adds later is refused, not trusted.
@@ -32,7 +33,7 @@ _REORDERING_OPERATOR = re.compile(
 
 def reordering_steps(data: Any) -> frozenset[str]:
     """Name the steps that leave the order of the rows open. Data at rest has none."""
-    polars = sys.modules.get("polars")
+    polars = loaded("polars")
     if polars is not None and isinstance(data, polars.LazyFrame):
         return _polars_steps(data.explain(optimized=False))
     if is_duckdb(data):

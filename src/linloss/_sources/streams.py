@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from linloss._base.errors import Message, value_error
-from linloss._base.extras import require
+from linloss._base.extras import loaded, require
 from linloss._sources.frames import Frame
 from linloss._sources.row_order import is_duckdb
 from linloss._sources.table import Piece, unknown_column
@@ -40,7 +40,7 @@ class ArrowStream:
 
 def open_stream(data: Any) -> ArrowStream | None:
     """Wrap a stream of record batches, or return None for anything else."""
-    datasets = sys.modules.get("pyarrow.dataset")
+    datasets = loaded("pyarrow.dataset")
     if datasets and isinstance(data, datasets.Dataset):
         return ArrowStream(data.schema.names, lambda names: _dataset_batches(data, names))
     if datasets and isinstance(data, datasets.Scanner):

@@ -2,7 +2,6 @@
 
 import math
 import numbers
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from linloss._base.extras import loaded
 from linloss._base.types import Floats
 from linloss._core import floats_from_list
 from linloss._sources.table import Column
@@ -82,7 +82,7 @@ def array_values(data: Any, label: str) -> Values:
 def _as_array(data: Any, label: str) -> NDArray[Any]:
     if (floats := floats_from_list(data)) is not None:
         return floats
-    masked = sys.modules.get("numpy.ma")  # Slow to import, and absent unless someone uses it.
+    masked = loaded("numpy.ma")  # Slow to import, and absent unless someone uses it.
     try:
         if masked and isinstance(data, list | tuple):
             kinds = set(map(type, data))
@@ -101,7 +101,7 @@ def _objects_to_floats(objects: NDArray[Any], label: str) -> Floats:
 
     if hasattr(objects, "mask"):
         objects = np.where(np.ma.getmaskarray(objects), np.array(None), objects)
-    absent = type(getattr(sys.modules.get("pandas"), "NA", None))
+    absent = type(getattr(loaded("pandas"), "NA", None))
     kinds = set(map(type, objects.flat))
     accepted = (numbers.Real, Decimal, np.bool_, type(None), absent)
     if refused := {k for k in kinds if not issubclass(k, accepted) or k is np.timedelta64}:

@@ -161,6 +161,8 @@ class DelimitedSection(Section):
         data = self._data = bytearray(data) if self._is_rewritten else data
         if not data.endswith((b"\n", b"\r")):
             data += b"\n"
+        if b"#" in data and 0 not in self._header.positions:
+            self._refuse_row_in_comment(data)
         self._length, self._has_quotes = len(data), b'"' in data
         if self._has_quotes:
             last_row = [_LAST_CELL] * len(self._header.names) + [
@@ -169,6 +171,17 @@ class DelimitedSection(Section):
             data += self._delimiter.join(last_row).encode() + b"\n"
         else:
             self._spans_lines = False
+
+    def _refuse_row_in_comment(self, data: bytearray) -> None:
+        """Refuse "# 50,2,200" among rows that start with a number, as it would be read as data."""
+        number = rb"[-+]?[\d.]+" + re.escape(self._delimiter.encode())
+        found = re.search(rb"(?m)^# " + number + rb".*", data) if self._delimiter != " " else None
+        is_row = found and found[0].count(self._delimiter.encode()) == self._header.width - 1
+        if found and is_row and re.search(rb"(?m)^" + number, data):
+            raise value_error(
+                "{place} may be a row of data or a comment: remove its # or the whole line",
+                place=self._line_at(found.start()),
+            )
 
     def _utf8(self, *, strict: bool = False) -> bytes | bytearray:
         """Decode the rows. Bytes that do not decode matter only where the cells are copied."""
