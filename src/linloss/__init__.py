@@ -10,7 +10,7 @@ import importlib
 from types import ModuleType
 
 from linloss import reference
-from linloss._core.config import Info, config_context, info
+from linloss._core.config import Info, config_context, info, set_config
 from linloss._model.theta import Theta
 from linloss._results.comparison import Comparison
 from linloss._results.explanation import Explanation
@@ -48,6 +48,7 @@ __all__ = [
     "reference",
     "scan",
     "score",
+    "set_config",
     "summarize",
 ]
 

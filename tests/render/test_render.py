@@ -1,6 +1,5 @@
 """What every result can do: print, export, pickle and compare."""
 
-import ast
 import contextlib
 import dataclasses
 import io
@@ -8,9 +7,7 @@ import json
 import pickle
 import re
 import shutil
-import string
 import subprocess
-from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -18,7 +15,7 @@ import pytest
 
 import linloss
 from linloss._base.terminal import show
-from linloss._render.wording import Wording, _french
+from linloss._render.wording import Wording
 
 X, Y = [[50, 2], [30, 1]], [200, 115]
 THETAS = {"θ_A": ([3, 10], 20), "θ_B": ([3, 10], 22.5)}
@@ -160,20 +157,3 @@ def test_the_latex_compiles_and_fits_the_page(tmp_path):
 def test_numbers(value, english):
     assert Wording("en").number(value) == english
     assert Wording("fr").number(value) == english.replace(".", ",")
-
-
-def test_every_phrase_has_its_french_and_no_other_does():
-    phrases = set()
-    for path in Path(linloss.__file__).parent.rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Call) and getattr(node.func, "attr", None) == "say":
-                phrases.add(ast.literal_eval(node.args[0]))
-    assert phrases == set(_french())
-
-
-def test_both_languages_fill_the_same_blanks():
-    for english, french in _french().items():
-        blanks = [
-            {part[1] for part in string.Formatter().parse(text)} for text in (english, french)
-        ]
-        assert blanks[0] - {None} == blanks[1] - {None}

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from linloss._base.language import language, translated
+
 
 @dataclass(frozen=True)
 class Argument:
@@ -35,7 +37,7 @@ class ReadingOption(Option):
 
 
 class Message(str):
-    """The text of a plain ValueError or TypeError, worded for Python.
+    """The text of a plain ValueError or TypeError, worded for Python in the language in force.
 
     `cause` is a format string, and `parts` are its fields: the place, the option that settles it,
     and any value to quote. A user's text is only ever a part, so it is never reworded.
@@ -46,14 +48,17 @@ class Message(str):
 
     cause: str
     parts: dict[str, Any]
+    _template: str  # The cause, in the language that was in force.
 
     def __new__(cls, cause: str, /, **parts: Any) -> "Message":
-        message = super().__new__(cls, cause.format(**parts))
-        message.cause, message.parts = cause, parts
+        template = translated(cause, language())
+        message = super().__new__(cls, template.format(**parts))
+        message.cause, message.parts, message._template = cause, parts, template
         return message
 
-    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, Any]]:
-        return (self.cause,), self.parts
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The text is kept as it is, since another process may have another language in force.
+        return str.__new__, (Message, str(self)), vars(self)
 
     def reworded(self, word: Callable[[Argument], str]) -> str:
         """Give the same message with another wording of each argument and option."""
@@ -63,7 +68,7 @@ class Message(str):
                 return part.reworded(word)
             return word(part) if isinstance(part, Argument) else part
 
-        return self.cause.format(**{name: reword(part) for name, part in self.parts.items()})
+        return self._template.format(**{name: reword(part) for name, part in self.parts.items()})
 
 
 def value_error(cause: str, /, **parts: Any) -> ValueError:

@@ -11,8 +11,8 @@ import numpy as np
 
 import linloss
 from linloss import reference
+from linloss._base.language import language
 from linloss._base.terminal import printable, show, stdout_encoding
-from linloss._core.config import language
 from linloss._render import text
 from linloss._render.document import Element, Grid, Paragraph
 from linloss._render.wording import Wording

@@ -16,11 +16,11 @@ import pyarrow as pa
 import linloss
 from linloss._base.atomic import atomic_write
 from linloss._base.errors import Message, value_error
+from linloss._base.language import language
 from linloss._base.terminal import show
 from linloss._base.types import Floats
 from linloss._cli import csv_output
 from linloss._cli.outputs import output_format
-from linloss._core.config import language
 from linloss._inputs.faults import no_rows
 from linloss._sources.files.arrays import from_floats, text_scalar
 from linloss._sources.files.base import ArrowArray, Dialect, Part

@@ -12,9 +12,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from linloss._base.errors import value_error
+from linloss._base.language import language, language_everywhere, language_here
 from linloss._core._driver import Kernel, runnable_kernels, use_settings
 
-_LANGUAGES = ("en", "fr")
 _KERNELS = runnable_kernels()
 _CGROUP = "/sys/fs/cgroup"
 # Where versions 2 and 1 of Linux's control groups keep a CPU quota and its period.
@@ -22,7 +23,7 @@ _QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])
 
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
 _kernel: ContextVar[Kernel | None] = ContextVar("kernel", default=None)
-_lang: ContextVar[str] = ContextVar("lang", default="en")
+_everywhere: dict[str, Any] = {}  # What `set_config` has set.
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,12 @@ def config_context(
     `threads` is the most that one call may use, `kernel` is one of `info().kernels`, and `lang`
     is "en" or "fr". The first two change the speed, never the result.
     """
-    changes: list[tuple[ContextVar[Any], Any]] = []
-    if threads is not None:
-        changes.append((_threads, _check_threads(threads, "threads")))
-    if kernel is not None:
-        changes.append((_kernel, _check_kernel(kernel, "kernel")))
-    if lang is not None:
-        changes.append((_lang, language(lang)))
+    settings: dict[str, ContextVar[Any]] = {
+        "threads": _threads,
+        "kernel": _kernel,
+        "lang": language_here,
+    }
+    changes = [(settings[name], value) for name, value in _checked(threads, kernel, lang).items()]
     tokens = [setting.set(value) for setting, value in changes]
     try:
         yield
@@ -72,18 +72,31 @@ def config_context(
             token.var.reset(token)
 
 
-def language(lang: str | None = None) -> str:
-    """Check a language, or give the one in force."""
-    if lang is None:
-        return _lang.get()
-    if lang not in _LANGUAGES:
-        raise ValueError(f'lang must be "en" or "fr", got {lang!r}')
-    return lang
+def set_config(
+    *, threads: int | None = None, kernel: str | None = None, lang: str | None = None
+) -> None:
+    """Change the settings of `config_context` for good, in every thread.
+
+    A `with config_context(...)` block still has the last word. None leaves a setting as it is.
+    """
+    _everywhere.update(_checked(threads, kernel, lang))
+    _default_kernel.cache_clear()
+    if lang is not None:
+        language_everywhere[:] = [lang]
+
+
+def _checked(threads: int | None, kernel: str | None, lang: str | None) -> dict[str, Any]:
+    settings = {
+        "threads": None if threads is None else _check_threads(threads, "threads"),
+        "kernel": None if kernel is None else _check_kernel(kernel, "kernel"),
+        "lang": None if lang is None else language(lang),
+    }
+    return {name: value for name, value in settings.items() if value is not None}
 
 
 def thread_count() -> int:
     """The most threads that a call may use."""
-    if threads := _threads.get():
+    if threads := _threads.get() or _everywhere.get("threads"):
         return threads
     if text := os.environ.get("LINLOSS_NUM_THREADS", "").strip():
         return _check_threads(int(text) if text.isdecimal() else text, "LINLOSS_NUM_THREADS")
@@ -111,14 +124,19 @@ def _container_cpus() -> int:
 
 def _check_threads(threads: object, name: str) -> int:
     if not isinstance(threads, numbers.Integral) or int(threads) < 1:
-        raise ValueError(f"{name} must be a whole number, 1 or more, got {threads!r}")
+        raise value_error(
+            "{name} must be a whole number, 1 or more, got {given!r}", name=name, given=threads
+        )
     return int(threads)
 
 
 def _check_kernel(kernel: str, name: str) -> Kernel:
     if kernel not in _KERNELS:
-        raise ValueError(
-            f"{name} must be one that this processor runs ({', '.join(_KERNELS)}), got {kernel!r}"
+        raise value_error(
+            "{name} must be one that this processor runs ({kernels}), got {given!r}",
+            name=name,
+            kernels=", ".join(_KERNELS),
+            given=kernel,
         )
     # Merely importing a build that the processor cannot run would kill the process.
     loaded: Kernel = importlib.import_module(f"linloss._core._{kernel}").kernel
@@ -127,7 +145,10 @@ def _check_kernel(kernel: str, name: str) -> Kernel:
 
 @functools.cache
 def _default_kernel() -> Kernel:
-    return _check_kernel(os.environ.get("LINLOSS_KERNEL") or _KERNELS[0], "LINLOSS_KERNEL")
+    chosen: Kernel | None = _everywhere.get("kernel")
+    return chosen or _check_kernel(
+        os.environ.get("LINLOSS_KERNEL") or _KERNELS[0], "LINLOSS_KERNEL"
+    )
 
 
 use_settings(_kernel.get, _default_kernel, thread_count)

@@ -1,5 +1,6 @@
 """Symbols with an index, which readers count from 1."""
 
+import re
 from collections.abc import Hashable, Sequence
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -24,3 +25,8 @@ def weight_labels(names: Sequence[Hashable] | None, n_features: int) -> list[str
         f"{of_feature('w', i)} ({name})" if str(name).strip() == "b" else str(name)
         for i, name in enumerate(names)
     ]
+
+
+def theta_name(name: object) -> str:
+    """Give what goes under θ for a candidate, which its user may have named "A" or "θ_A"."""
+    return re.sub(r"^(?:θ|theta)_(?=.)", "", str(name))

@@ -34,6 +34,7 @@ class Explanation(Result):
         target: The name of y, if any.
         unit: The unit of y, if any.
         examples: The rows written out, each with row, x, y, sample_weight, y_hat and loss.
+        name: What goes under θ, if anything.
         lang: "en" or "fr"; None follows the setting in force when it is shown.
     """
 
@@ -47,6 +48,7 @@ class Explanation(Result):
     unit: str | None
     examples: tuple[Example, ...]
     lang: str | None
+    name: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         examples = [json_ready(example._asdict()) for example in self.examples]

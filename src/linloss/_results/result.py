@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any
 
+from linloss._base.language import language
 from linloss._base.plain import json_ready, same
 from linloss._base.terminal import stdout_encoding
-from linloss._core.config import language
 from linloss._render.document import Element, Paragraph
 from linloss._render.wording import Wording
 

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 from linloss import reference
+from linloss._base.language import language
 from linloss._base.types import DataLike, Missing, Names, ParameterLike
-from linloss._core.config import language
 from linloss._engine.passes import total
 from linloss._engine.rows import head
 from linloss._inputs.data import check_data, check_ordered
 from linloss._inputs.faults import check_can_read_twice
 from linloss._inputs.theta import check_one_theta
 from linloss._render.arithmetic import Example
+from linloss._render.symbols import theta_name
 from linloss._results.explanation import Explanation
 
 _MOST_ROWS = 10
@@ -24,6 +25,7 @@ def explain(
     b: ParameterLike,
     lang: str | None = None,
     *,
+    name: str | None = None,
     features: Sequence[str] | None = None,
     unit: str | None = None,
     sample_weight: DataLike = None,
@@ -76,6 +78,7 @@ def explain(
         unit=unit,
         examples=tuple(examples),
         lang=lang,
+        name=None if name is None else theta_name(name),
     )
 
 

@@ -8,8 +8,8 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from linloss._base.language import language
 from linloss._base.types import Floats
-from linloss._core.config import language
 from linloss._render.wording import Wording
 from linloss._results.summary import Summary
 from linloss.plot._names import Name, write_names

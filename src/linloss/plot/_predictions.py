@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 from numpy.typing import NDArray
 
+from linloss._base.language import language
 from linloss._base.types import DataLike, Floats, Missing, ParameterLike
-from linloss._core.config import language
 from linloss._engine.passes import total
 from linloss._engine.rows import used_rows
 from linloss._inputs.data import check_data

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
+from linloss._base.language import language
 from linloss._base.types import DataLike, Missing, ParameterLike
-from linloss._core.config import language
 from linloss._render.arithmetic import ELLIPSIS, WorkedExample, mean_equation
 from linloss._render.symbols import of_row
 from linloss._render.wording import Wording
