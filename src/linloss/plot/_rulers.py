@@ -1,6 +1,9 @@
 """The hand calculation as a picture: a ruler per example, and each loss as a square."""
 
+import math
+from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
+from linloss._base.errors import type_error, value_error
 from linloss._base.language import language
 from linloss._base.types import DataLike, Missing, ParameterLike
+from linloss._core.config import config_context
 from linloss._render.arithmetic import ELLIPSIS, WorkedExample, mean_equation
 from linloss._render.symbols import of_row
 from linloss._render.wording import Wording
@@ -25,6 +30,7 @@ _BAR = 0.3
 _LINE = 0.24
 _PADDING = 0.06
 _LARGEST_SQUARE = 1.2
+_MOST_OVERSIZE = 5  # A square this many times the full size still fits on the page.
 
 _SMALL, _NORMAL = 9, 11  # Font sizes, in points.
 _EQUATION_WIDTH = 84  # In characters.
@@ -54,7 +60,9 @@ def rulers(
     w: ParameterLike,
     b: ParameterLike,
     *,
+    name: str | None = None,
     unit: str | None = None,
+    largest_miss: float | None = None,
     missing: Missing = "raise",
     lang: str | None = None,
 ) -> Figure:
@@ -65,23 +73,81 @@ def rulers(
 
     Args:
         X, y, w, b, missing: As for `mean_loss`, with one θ.
+        name: What goes under θ, such as "A".
         unit: The unit of y.
+        largest_miss: The |ŷ − y| that gets a full-size square; by default, the largest here.
+            Give several calls the same one to compare their squares. A miss up to five times
+            as large is drawn to the same scale, and a larger one is refused.
         lang: "en" or "fr"; by default, the language in force.
     """
-    explanation = explain(X, y, w, b, unit=unit, missing=missing)
-    if len(explanation.examples) < explanation.n:
-        raise ValueError(
-            f"X must have at most 10 rows to get a ruler each, got {explanation.n:,}; "
-            "pass a few of them, or use plot.predicted_vs_observed"
+    with config_context(lang=lang):
+        explanation = explain(X, y, w, b, name=name, unit=unit, missing=missing)
+        (figure,) = _draw([explanation], largest_miss, pyplot.figure)
+    return figure
+
+
+def draw_rulers(explanations: Sequence[Explanation], lang: str) -> list[Figure]:
+    """Draw one figure per θ, with one range for all the rulers and one scale for all the squares.
+
+    pyplot does not know these figures, so a notebook does not show them, and none needs closing.
+    """
+    with config_context(lang=lang):
+        return _draw(explanations, None, Figure)
+
+
+def _draw(
+    explanations: Sequence[Explanation], largest_miss: float | None, new: Callable[..., Figure]
+) -> list[Figure]:
+    wording = Wording(language())
+    for each in explanations:
+        if len(each.examples) < each.n:
+            raise value_error(
+                "X must have at most 10 rows to get a ruler each, got {n}; "
+                "pass a few of them, or use plot.predicted_vs_observed",
+                n=wording.count(each.n),
+            )
+    worked = [
+        [WorkedExample(example, each.w, each.b, wording) for example in each.examples]
+        for each in explanations
+    ]
+    if not worked:
+        return []
+    examples = [example for each in worked for example in each]
+    full_miss = _full_miss(examples, largest_miss)
+    return [
+        _Drawing(explanation, own, examples, full_miss, wording, _Sheet(new)).draw()
+        for explanation, own in zip(explanations, worked, strict=True)
+    ]
+
+
+def _full_miss(examples: list[WorkedExample], largest_miss: object) -> float:
+    """Give the miss that gets a full-size square."""
+    worst = max(examples, key=lambda example: abs(example.error.written))
+    miss = abs(float(worst.error.written))
+    if largest_miss is None:
+        return miss or 1.0
+    if isinstance(largest_miss, bool) or not isinstance(largest_miss, Real):
+        raise type_error("largest_miss must be a number, got {got!r:.40}", got=largest_miss)
+    given = float(largest_miss)
+    if not 0 < given < math.inf:
+        raise value_error("largest_miss must be finite and above 0, got {got}", got=given)
+    if miss > _MOST_OVERSIZE * given:
+        raise value_error(
+            "example {number} misses by {miss}, and its square would not fit on the page with "
+            "largest_miss={given}; pass largest_miss={needed} to each figure",
+            number=worst.row + 1,
+            miss=worst.miss,
+            given=largest_miss,
+            needed=miss,
         )
-    return _Drawing(explanation, Wording(language(lang))).draw()
+    return given
 
 
 class _Sheet:
     """A figure that is drawn from the top down, in inches, and then cut to length."""
 
-    def __init__(self) -> None:
-        self.figure = pyplot.figure(layout="none", facecolor="white")
+    def __init__(self, new: Callable[..., Figure]) -> None:
+        self.figure = new(layout="none", facecolor="white")
         self.ax = self.figure.add_axes((0, 0, 1, 1))
         self.ax.set_axis_off()
 
@@ -102,23 +168,26 @@ class _Sheet:
 
 
 class _Drawing:
-    def __init__(self, explanation: Explanation, wording: Wording) -> None:
-        self.explanation = explanation
-        self.wording = wording
-        self.examples = [
-            WorkedExample(each, explanation.w, explanation.b, wording)
-            for each in explanation.examples
-        ]
-        self.sheet = _Sheet()
+    def __init__(
+        self,
+        explanation: Explanation,
+        examples: list[WorkedExample],
+        everyone: list[WorkedExample],
+        full_miss: float,
+        wording: Wording,
+        sheet: _Sheet,
+    ) -> None:
+        self.explanation, self.examples, self.full_miss = explanation, examples, full_miss
+        self.wording, self.sheet = wording, sheet
 
         reach = [0.0]
-        for example in self.examples:
+        for example in everyone:
             reach.append(float(example.y.true))
             reach += accumulate(sum(term.value for term in bar) for bar in _bars(example))
         locator = MaxNLocator(10 if max(map(abs, reach)) < 1e5 else 7, steps=[1, 2, 5, 10])
         self.ticks = np.asarray(locator.tick_values(min(reach), max(reach) if any(reach) else 1))
         # Either end may have to hold the label of ŷ or of y.
-        widest = max(_width(text) for example in self.examples for text in _end_labels(example))
+        widest = max(_width(text) for example in everyone for text in _end_labels(example))
         self.inset = _MARGIN + widest + _PADDING
 
     def draw(self) -> Figure:
@@ -209,7 +278,7 @@ class _Drawing:
             weight="bold",
         )
         misses = [abs(float(example.error.written)) for example in examples]
-        scale = _LARGEST_SQUARE / (max(misses) or 1)
+        scale = _LARGEST_SQUARE / self.full_miss
         height = max(misses) * scale
         left = _MARGIN
         base = top + 2 * _LINE + height
