@@ -7,11 +7,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
+from linloss._base.errors import translating_os_errors
+
 
 @contextmanager
 def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Yield a file that takes the place of `path` only if the block ends without an error."""
-    path = os.fspath(path)
+    with translating_os_errors(), _draft_of(os.fspath(path)) as file:
+        yield file
+
+
+@contextmanager
+def _draft_of(path: str) -> Iterator[BinaryIO]:
     exists = os.path.exists(path)
     if exists and not os.path.isfile(path):
         # A pipe or a device has no content to protect, and must not be replaced by a file.

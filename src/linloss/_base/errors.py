@@ -1,10 +1,16 @@
 """Messages that keep their parts, so that Python and the command line can each word an option."""
 
-from collections.abc import Callable
+import errno
+import functools
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
 
 from linloss._base.language import language, translated
+
+Error = TypeVar("Error", bound=Exception)
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,17 @@ class ReadingOption(Option):
     """A keyword of `linloss.scan`."""
 
     def __str__(self) -> str:
-        return f"{super().__str__()} to linloss.scan"
+        return Message("{option} to linloss.scan", option=super().__str__())
+
+
+class Deferred(functools.partial[str]):
+    """A part of a message that is worded only if it is raised, so that a sound call pays less."""
+
+    __slots__ = ()
+
+
+# What a message calls some values, such as "y" or "column 'a' of X".
+Label: TypeAlias = str | Deferred
 
 
 class Message(str):
@@ -52,6 +68,7 @@ class Message(str):
 
     def __new__(cls, cause: str, /, **parts: Any) -> "Message":
         template = translated(cause, language())
+        parts = {key: part() if isinstance(part, Deferred) else part for key, part in parts.items()}
         message = super().__new__(cls, template.format(**parts))
         message.cause, message.parts, message._template = cause, parts, template
         return message
@@ -77,3 +94,43 @@ def value_error(cause: str, /, **parts: Any) -> ValueError:
 
 def type_error(cause: str, /, **parts: Any) -> TypeError:
     return TypeError(Message(cause, **parts))
+
+
+def message_of(error: Exception) -> str:
+    """Give the text of an error, with its parts if it has any."""
+    return error.args[0] if error.args and isinstance(error.args[0], Message) else str(error)
+
+
+def with_hint(error: Error, hint: str) -> Error:
+    """Add the likely slip to the end of an error."""
+    error.args = (Message("{error}. {hint}", error=message_of(error), hint=hint),)
+    return error
+
+
+def decimal_comma_hint() -> str:
+    return Message("If a comma is meant as a decimal mark, write 22.5 and not 22,5")
+
+
+def with_comma_hint(error: Error, given: object) -> Error:
+    """Add a hint if `given` is the pair that Python makes of a number such as 22,5."""
+    if isinstance(given, tuple) and list(map(type, given)) == [int, int] and given[1] >= 0:
+        return with_hint(error, decimal_comma_hint())
+    return error
+
+
+@contextmanager
+def translating_os_errors() -> Iterator[None]:
+    """Translate the usual errors of the system, which Python always gives in English."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and error.strerror == os.strerror(error.errno):
+            error.strerror = {
+                errno.ENOENT: Message("No such file or directory"),
+                errno.EACCES: Message("Permission denied"),
+                errno.EISDIR: Message("Is a directory"),
+                errno.ENOTDIR: Message("Not a directory"),
+                errno.ENOSPC: Message("No space left on device"),
+                errno.EROFS: Message("Read-only file system"),
+            }.get(error.errno, error.strerror)
+        raise

@@ -5,17 +5,27 @@ import sys
 from types import ModuleType
 from typing import Any
 
+from linloss._base.errors import Deferred, Label, Message
 
-def require(module: str, *, extra: str, purpose: str) -> ModuleType:
+
+def require(module: str, *, extra: str, purpose: Label) -> ModuleType:
     """Import a module, or say which extra of linloss provides it."""
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(
-            f"{purpose} needs {module}, from linloss's '{extra}' extra: "
-            f'run pip install ".[{extra}]" in the linloss folder',
-            name=module,
-        ) from error
+        message = Message(
+            "{purpose} needs {module}, from linloss's '{extra}' extra: "
+            'run pip install ".[{extra}]" in the linloss folder',
+            purpose=purpose,
+            module=module,
+            extra=extra,
+        )
+        raise ModuleNotFoundError(message, name=module) from error
+
+
+def reading(name: str) -> Label:
+    """Give the purpose of a package that reads this file or object."""
+    return Deferred(lambda: Message("reading {name}", name=name))
 
 
 def loaded(module: str) -> Any:

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import fields
 from pathlib import Path
 
+from linloss._base.errors import Message
 from linloss._sources.files.options import Scan, scan
 from linloss._sources.files.table import Files
 
@@ -23,7 +24,13 @@ def open_files(arguments: argparse.Namespace) -> Iterator[Files]:
     with ExitStack() as stack:
         paths = [_rereadable(data, stack) for data in arguments.data]
         options = {field.name: getattr(arguments, field.name) for field in fields(Scan)[1:]}
-        table = Files(scan(paths[0] if len(paths) == 1 else paths, **options))
+        # The copy's own name stays in ASCII, which every file system takes.
+        shown_as = {
+            path: Message("standard input")
+            for path, data in zip(paths, arguments.data, strict=True)
+            if data == STANDARD_INPUT
+        }
+        table = Files(scan(paths[0] if len(paths) == 1 else paths, **options), shown_as)
         # Rows printed to the same terminal would run into the bar.
         prints_rows = arguments.run.__name__ == "predict" and not arguments.output
         show_bar = sys.stderr.isatty() and not (prints_rows and sys.stdout.isatty())

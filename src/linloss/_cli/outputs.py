@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from linloss._base.errors import Message, value_error
 from linloss._cli.data import STANDARD_INPUT
 
 
@@ -25,15 +26,17 @@ def check_outputs(
         os.stat(match) for pattern in patterns for match in glob.glob(pattern, recursive=True)
     ]
     if len({path.resolve() for path in paths}) < len(paths):
-        raise ValueError(f"{paths[0]} is named for two outputs: choose another name for one")
+        raise value_error(
+            "{path} is named for two outputs: choose another name for one", path=paths[0]
+        )
     for path in paths:
         if not path.parent.is_dir():
-            raise FileNotFoundError(errno.ENOENT, "No such folder", str(path.parent))
+            raise FileNotFoundError(errno.ENOENT, Message("No such folder"), str(path.parent))
         # A file added to an input folder, or that matches a pattern, would be read as part of it.
         reached = [each.stat() for each in (path, *path.resolve().parents) if each.exists()]
         matches = any(path.absolute().match(os.path.abspath(pattern)) for pattern in patterns)
         if matches or any(os.path.samestat(one, other) for one in reached for other in inputs):
-            raise ValueError(f"writing {path} would alter an input: choose another name")
+            raise value_error("writing {path} would alter an input: choose another name", path=path)
 
 
 def output_format(path: Path, formats: Collection[str]) -> str:
@@ -41,5 +44,7 @@ def output_format(path: Path, formats: Collection[str]) -> str:
     suffix = path.suffix.lower().removeprefix(".")
     if suffix not in formats:
         endings = ", ".join(f".{each}" for each in formats)
-        raise ValueError(f"cannot write {path}: its name must end in one of {endings}")
+        raise value_error(
+            "cannot write {path}: its name must end in one of {endings}", path=path, endings=endings
+        )
     return suffix

@@ -1,30 +1,41 @@
 """Run one command, and turn whatever stops it into a short message and an exit status."""
 
+import argparse
 import os
 import signal
 import sys
 from collections.abc import Sequence
 
 import linloss
-from linloss._base.errors import Argument, Message, Option
+from linloss._base.errors import Argument, Message, Option, message_of, translating_os_errors
+from linloss._base.language import language
 from linloss._base.terminal import one_line, show
 from linloss._cli.arguments import parse_arguments
 
 _FAILED, _INTERRUPTED, _PIPE_CLOSED, _TERMINATED = 1, 130, 141, 143
-_SPELLINGS = {"X": "the data", "y": "y"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line and give its exit status."""
     arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
+    try:
+        lang = language(arguments.lang)
+    except ValueError as error:
+        _report(str(error))
+        return _FAILED
+    with linloss.config_context(lang=lang):
+        return _run(arguments)
+
+
+def _run(arguments: argparse.Namespace) -> int:
     # Being killed should remove a half-written file, as Ctrl-C does.
     previous = signal.signal(signal.SIGTERM, _stop)
     try:
-        with linloss.config_context(lang=arguments.lang):
+        with translating_os_errors():
             arguments.run(arguments)
-        sys.stdout.flush()
+            sys.stdout.flush()
     except KeyboardInterrupt as stop:
-        _report("interrupted")
+        _report(Message("interrupted"))
         return _TERMINATED if signal.SIGTERM in stop.args else _INTERRUPTED
     except BrokenPipeError:
         _drop_unwritable_output()
@@ -32,14 +43,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         _drop_unwritable_output()
         cause = error.strerror or str(error)
-        _report(f"{error.filename}: {cause}" if error.filename else cause)
+        if error.filename:
+            cause = Message("{path}: {cause}", path=error.filename, cause=cause)
+        _report(cause)
         return _FAILED
     except MemoryError:
-        _report("out of memory")
+        _report(Message("out of memory"))
         return _FAILED
     except (ValueError, TypeError, ArithmeticError, ImportError) as error:
-        message = error.args[0] if error.args else None
-        _report(message.reworded(_as_option) if isinstance(message, Message) else str(error))
+        message = message_of(error)
+        _report(message.reworded(_as_option) if isinstance(message, Message) else message)
         return _FAILED
     finally:
         signal.signal(signal.SIGTERM, previous)
@@ -52,7 +65,9 @@ def _stop(number: int, _: object) -> None:
 
 def _as_option(argument: Argument) -> str:
     """Word an argument of Python, such as missing="skip", as the option that sets it."""
-    option = _SPELLINGS.get(argument.name, "--" + argument.name.replace("_", "-"))
+    if argument.name == "X":
+        return Message("the data")
+    option = "y" if argument.name == "y" else "--" + argument.name.replace("_", "-")
     if not isinstance(argument, Option) or argument.value is None:
         return option
     if isinstance(argument.value, bool):

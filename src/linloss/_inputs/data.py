@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linloss._base.errors import Option
+from linloss._base.errors import Option, type_error, value_error
 from linloss._base.types import DataLike, Missing, Names
 from linloss._inputs.kinds import is_dask, is_name, is_pandas, open_column, open_data
 from linloss._inputs.line_up import Candidates, Offer, line_up
 from linloss._inputs.pairing import check_indexes, check_pairing
+from linloss._inputs.slips import add_hint_from_shapes
 from linloss._inputs.theta import Thetas
 from linloss._sources.files.table import Files
 from linloss._sources.memory import MemoryTable
@@ -48,7 +49,7 @@ def check_data(
 ) -> tuple[Data, Candidates]:
     """Line the weights up with the columns of X, and open those columns."""
     is_named = any(part.names is not None and not part.numbered for part in thetas.parts)
-    n_weights = thetas.parts[0].w.shape[1]
+    n_weights, as_given = thetas.parts[0].w.shape[1], (X, y)
     if n_weights != 1 and is_pandas(X) and X.ndim == 1 and thetas.parts[0].names is not None:
         X = X.to_frame().T.reset_index(drop=True)  # It is one example, whose labels must count.
         y, sample_weight = map(_as_one_row, (y, sample_weight))
@@ -57,8 +58,12 @@ def check_data(
         inputs.take_npy_as_array()
     if n_weights != 1:
         inputs.take_vector_as_example(n_weights)
-    candidates = line_up(thetas, inputs.offer())
-    return inputs.open(candidates.columns, is_named), candidates
+    try:
+        candidates = line_up(thetas, inputs.offer())
+        return inputs.open(candidates.columns, is_named), candidates
+    except ValueError as error:
+        add_hint_from_shapes(error, *as_given, None if is_named else thetas.parts[0].w)
+        raise
 
 
 def check_features(
@@ -72,13 +77,23 @@ def check_features(
     names = None if features is None else _feature_names(features, y)
     inputs = _Inputs(X, y, sample_weight, missing)
     inputs.take_npy_as_array(unless_it_has=names)
+    try:
+        return _open_features(inputs, features, names)
+    except ValueError as error:
+        add_hint_from_shapes(error, X, y, None)
+        raise
+
+
+def _open_features(inputs: "_Inputs", features: Any, names: Names | None) -> Data:
     offer = inputs.offer()
     if not isinstance(offer.columns, int):
         columns = offer.all_names(Option("features", example="[names]")) if names is None else names
         return inputs.open(columns, is_named=names is not None)
     if names is not None and len(names) != offer.columns:
-        raise ValueError(
-            f"features must have one name per column of X ({offer.columns}), got {len(names)}"
+        raise value_error(
+            "features must have one name per column of X ({n_columns}), got {n}",
+            n_columns=offer.columns,
+            n=len(names),
         )
     check_ordered(features)
     return inputs.open(names, is_named=True)
@@ -87,7 +102,7 @@ def check_features(
 def check_ordered(features: Any) -> None:
     """Refuse a set of labels for columns that are known only by their position."""
     if isinstance(features, Set) and not hasattr(features, "mapping") and len(features) > 1:
-        raise TypeError("features must be in the order of the columns, got a set: pass a list")
+        raise type_error("features must be in the order of the columns, got a set: pass a list")
 
 
 def _feature_names(features: Any, y: Any) -> Names:
@@ -95,11 +110,15 @@ def _feature_names(features: Any, y: Any) -> Names:
         tuple(features) if np.iterable(features) and not isinstance(features, str) else (features,)
     )
     if not all(isinstance(name, Hashable) for name in names):
-        raise TypeError(f"features must be a list of column names, got {features!r:.60}")
+        raise type_error(
+            "features must be a list of column names, got {given}", given=repr(features)[:60]
+        )
     if len(set(names)) < len(names):
-        raise ValueError(f"features must name each column once, got {list_names(names)}")
+        raise value_error(
+            "features must name each column once, got {names}", names=list_names(names)
+        )
     if is_name(y) and y in names:
-        raise ValueError(f"features must not include the target {y!r}, which would fit itself")
+        raise value_error("features must not include the target {y!r}, which would fit itself", y=y)
     return names
 
 
@@ -112,9 +131,9 @@ class _Inputs:
 
     def __init__(self, X: Any, y: Any, sample_weight: Any, missing: Missing) -> None:
         if not isinstance(missing, str) or missing not in ("raise", "skip"):
-            raise ValueError(f'missing must be "raise" or "skip", got {missing!r}')
+            raise value_error('missing must be "raise" or "skip", got {missing!r}', missing=missing)
         if y is None:
-            raise TypeError("y is required, got None")
+            raise type_error("{label} is required, got None", label="y")
         self._skip = missing == "skip"
         self._roles = {} if y is NO_Y else {"y": y}
         if sample_weight is not None:
@@ -151,12 +170,16 @@ class _Inputs:
             return Offer("X", self._X.column_names, taken_by)
         shape = self._X.shape
         if len(shape) not in (1, 2):
-            raise ValueError(f"X must have the shape (N, d), or (N,) for one feature, got {shape}")
+            raise value_error(
+                "X must have the shape (N, d), or (N,) for one feature, got {shape}", shape=shape
+            )
         for role, given in self._roles.items():
             if isinstance(given, str):
-                raise TypeError(
-                    f"{role} must be numbers, got the name {given!r} while X has no column names: "
-                    "pass the values, or a table as X"
+                raise type_error(
+                    "{role} must be numbers, got the name {given!r} while X has no column names: "
+                    "pass the values, or a table as X",
+                    role=role,
+                    given=given,
                 )
         return Offer("X", shape[1] if len(shape) == 2 else 1)
 
@@ -219,7 +242,7 @@ def _as_dask_matrix(X: Any) -> Any:
     if X.ndim == 1:
         return X.to_frame() if hasattr(X, "to_frame") else X[:, None]
     if not hasattr(X, "columns") and np.isnan(X.shape[1:]).any():
-        raise ValueError("X must have a known number of columns: call X.compute_chunk_sizes()")
+        raise value_error("X must have a known number of columns: call X.compute_chunk_sizes()")
     return X
 
 

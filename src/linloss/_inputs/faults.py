@@ -7,7 +7,7 @@ from linloss._base.types import Floats
 from linloss._core import Totals
 from linloss._inputs.data import Data
 from linloss._sources.source import Rows
-from linloss._sources.table import Place
+from linloss._sources.table import Place, name_value
 
 # Below this, the squares of the errors come too close to the end of float64 to keep their digits.
 SMALLEST_MEAN_LOSS = 1e-290
@@ -30,18 +30,19 @@ def check_rows(rows: Rows, place: Place, data: Data) -> None:
     name = data.named_roles.get(role)
     if column:
         name = data.names[column[0]] if data.names else column[0]
-    where = place(row) if name is None else f"{place(row)}, column {name!r}"
+    parts = {"role": Argument(role), "place": name_value(place(row), name), "value": value}
     if np.isnan(value):
-        cause = (
+        raise value_error(
             "{role} has a missing value at {place}: fill it in, or pass {option} to leave such "
-            "rows out"
+            "rows out",
+            option=Option("missing", "skip"),
+            **parts,
         )
-    elif np.isinf(value):
-        cause = "{role} must be finite, got {value} at {place}: correct that row"
-    else:
-        cause = "{role} must not be negative, got {value} at {place}"
-    skip = Option("missing", "skip")
-    raise value_error(cause, role=Argument(role), place=where, value=value, option=skip)
+    if np.isinf(value):
+        raise value_error(
+            "{role} must be finite, got {value} at {place}: correct that row", **parts
+        )
+    raise value_error("{role} must not be negative, got {value} at {place}", **parts)
 
 
 def check_counts(n: int, n_skipped: int, n_missing: int) -> None:
@@ -55,7 +56,9 @@ def check_counts(n: int, n_skipped: int, n_missing: int) -> None:
             n=n_weightless,
         )
     if n_missing:
-        raise ValueError(f"no rows are left: all {n_missing} have a missing value")
+        raise value_error(
+            "no rows are left: all {n_missing} have a missing value", n_missing=n_missing
+        )
     raise no_rows()
 
 
@@ -69,9 +72,9 @@ def finite(results: Floats) -> Floats:
 def check_underflow(mean_losses: Floats, max_errors: Floats) -> None:
     """Raise if errors that are not 0 have squares too small to take a root of, or to rank."""
     if np.count_nonzero(max_errors[mean_losses < SMALLEST_MEAN_LOSS]):
-        raise ValueError(
-            "the losses underflow float64, as the errors are below about 1e-145: use smaller "
-            "units for y"
+        raise value_error(
+            "the losses underflow float64, as the errors are below about 1e-145: use smaller units "
+            "for y"
         )
 
 
@@ -80,7 +83,7 @@ def no_rows() -> ValueError:
 
 
 def overflow() -> ValueError:
-    return ValueError(
+    return value_error(
         "the result overflows float64, though every input is finite: use larger units for X and y, "
         "or a smaller θ"
     )

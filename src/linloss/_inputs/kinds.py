@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from linloss._base.errors import Label, type_error, value_error
 from linloss._base.extras import loaded
 from linloss._sources.files.table import Files, names_files
 from linloss._sources.memory import DictTable, MemoryTable
@@ -30,11 +31,12 @@ def is_name(given: Any) -> bool:
     return isinstance(given, (str, int, np.integer))
 
 
-def open_values(data: Any, label: str) -> Values:
+def open_values(data: Any, label: Label) -> Values:
     """Open a number, a list, an array or a series."""
     if hasattr(type(data), "__dask_graph__") and not is_dask(data):
-        raise TypeError(
-            f"{label} must be a Dask array or dataframe, got a delayed: compute it first"
+        raise type_error(
+            "{label} must be a Dask array or dataframe, got a delayed: compute it first",
+            label=label,
         )
     if not isinstance(data, _PLAIN):
         from linloss._sources.frames import open_series
@@ -44,7 +46,7 @@ def open_values(data: Any, label: str) -> Values:
     return array_values(data, label)
 
 
-def open_column(data: Any, label: str) -> Values:
+def open_column(data: Any, label: Label) -> Values:
     """Open one value per row: (N,), (N, 1), or a table of one column."""
     opened = open_data(data, label)
     if isinstance(opened, Files) and (array := opened.plain_array()) is not None:
@@ -52,16 +54,20 @@ def open_column(data: Any, label: str) -> Values:
     if isinstance(opened, MemoryTable) and len(names := opened.column_names()) == 1:
         return opened.column(names[0])
     if not isinstance(opened, Values):
-        raise ValueError(f"{label} must be one column, got a table: pass the column or its name")
+        raise value_error(
+            "{label} must be one column, got a table: pass the column or its name", label=label
+        )
     shape = opened.shape
     if shape[1:] == (1,):
         return Values(opened.data[:, 0], opened.convert)
     if len(shape) != 1:
-        raise ValueError(f"{label} must have the shape (N,) or (N, 1), got {shape}")
+        raise value_error(
+            "{label} must have the shape (N,) or (N, 1), got {shape}", label=label, shape=shape
+        )
     return opened
 
 
-def open_data(data: Any, label: str) -> Table | Values:
+def open_data(data: Any, label: Label) -> Table | Values:
     """Open a file, a table or an array."""
     if not isinstance(data, np.ndarray) and names_files(data):
         return Files(data)

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linloss._base.errors import Argument, Option, value_error
+from linloss._base.errors import Argument, Option, decimal_comma_hint, value_error, with_hint
 from linloss._base.types import Floats, Names, PerCandidate
+from linloss._inputs.slips import may_have_decimal_commas
 from linloss._inputs.theta import Parameters, Thetas
 from linloss._sources.table import list_names, unknown_column
 
@@ -106,9 +107,11 @@ def _columns_for(part: Parameters, offer: Offer) -> Names | None:
     """Name the column of each weight, or give None for the columns of an array."""
     if part.names is not None and not part.numbered:
         if isinstance(offer.columns, int):
-            raise ValueError(
-                f"w names its features ({list_names(part.names)}) but {offer.owner} has no column "
-                "names: give the weights as a list, in the order of its columns, or name these"
+            raise value_error(
+                "w names its features ({names}) but {owner} has no column names: give the weights "
+                "as a list, in the order of its columns, or name these",
+                names=list_names(part.names),
+                owner=offer.owner,
             )
         return part.names
     names, n_weights = None, part.w.shape[1]
@@ -120,10 +123,17 @@ def _columns_for(part: Parameters, offer: Offer) -> Names | None:
         names = offer.all_names(Option("w", example="{name: weight}"))
         n_columns = len(names)
     if n_weights != n_columns:
-        raise ValueError(
-            f"{part.label} must have one weight per feature of {offer.owner} ({n_columns}), "
-            f"got {n_weights}: X has a row per example, and b is a separate argument"
+        error = value_error(
+            "{label} must have one weight per feature of {owner} ({n_columns}), got {n_weights}: X "
+            "has a row per example, and b is a separate argument",
+            label=part.label,
+            owner=offer.owner,
+            n_columns=n_columns,
+            n_weights=n_weights,
         )
+        if may_have_decimal_commas(part.w, n_columns):
+            raise with_hint(error, decimal_comma_hint())
+        raise error
     return names
 
 
@@ -140,10 +150,12 @@ def _numbered_columns(n_weights: int, offer: Offer) -> Names | None:
     if None not in matched:
         return tuple(matched)
     if any(name is not None for name in matched):
-        raise ValueError(
-            f"w has the labels 0 to {n_weights - 1}, of which only some are columns of "
-            f"{offer.owner} ({list_names(existing)}): label w with the columns' names, or pass "
-            "w.to_numpy() to pair the weights by position"
+        raise value_error(
+            "w has the labels 0 to {last}, of which only some are columns of {owner} ({names}): "
+            "label w with the columns' names, or pass w.to_numpy() to pair the weights by position",
+            last=n_weights - 1,
+            owner=offer.owner,
+            names=list_names(existing),
         )
     return None
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from linloss._base.errors import value_error
 from linloss._inputs.data import Data
 from linloss._inputs.kinds import is_dask
 
@@ -14,10 +15,11 @@ def check_not_own_column(equal_to_y: Iterable[int], X: Any, y: Any, data: Data) 
     for position in equal_to_y:
         name = position if data.columns is None else data.columns[position]
         if data.target is None and _is_own_column(position, name, X, y, data):
-            raise ValueError(
-                f"the features must not include y's own column, but column {name!r} of X is y, "
+            raise value_error(
+                "the features must not include y's own column, but column {name!r} of X is y, "
                 "which would fit itself: leave it out of X, or name the other columns of a table "
-                "with features=[names]"
+                "with features=[names]",
+                name=name,
             )
 
 

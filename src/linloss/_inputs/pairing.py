@@ -6,14 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from linloss._base.errors import Message, value_error
 from linloss._inputs.kinds import is_dask, is_name, is_pandas
 from linloss._sources.row_order import reordering_steps
 
 _AT_REST = frozenset([np.ndarray, list, str])
-_KEEP_IN_MEMORY = (
-    "run the query first, with .collect() in Polars, .persist() in Dask or .to_arrow_table() in "
-    "DuckDB"
-)
 
 
 def check_pairing(inputs: Mapping[str, Any]) -> bool:
@@ -35,19 +32,30 @@ def check_pairing(inputs: Mapping[str, Any]) -> bool:
     for label in parts:
         shares_order = run_together and label in inputs and steps[label] == steps[unsettled]
         if label != unsettled and not shares_order:
-            raise ValueError(
-                f"{unsettled} cannot be paired row by row with {label}, because it comes from a "
+            raise value_error(
+                "{unsettled} cannot be paired row by row with {label}, because it comes from a "
                 "join, a grouping or another step that may give its rows in any order: pass one "
-                f"table as X and name its columns, or {_KEEP_IN_MEMORY}"
+                "table as X and name its columns, or {way_out}",
+                unsettled=unsettled,
+                label=label,
+                way_out=_keep_in_memory(),
             )
     return False
 
 
 def uncertain_order() -> ValueError:
     """Build the error for a result per row, which the user could not pair with the rows."""
-    return ValueError(
+    return value_error(
         "a result per row could not be paired with the rows of X, because X comes from a join, a "
-        f"grouping or another step that may give its rows in any order: {_KEEP_IN_MEMORY}"
+        "grouping or another step that may give its rows in any order: {way_out}",
+        way_out=_keep_in_memory(),
+    )
+
+
+def _keep_in_memory() -> str:
+    return Message(
+        "run the query first, with .collect() in Polars, .persist() in Dask or .to_arrow_table() "
+        "in DuckDB"
     )
 
 
@@ -59,9 +67,11 @@ def check_indexes(inputs: Mapping[str, Any]) -> None:
     for label, index in indexed[1:]:
         first_label, first = indexed[0]
         if len(index) == len(first) and not index.equals(first):
-            raise ValueError(
-                f"{first_label} and {label} have different pandas indexes: align them with "
-                ".reindex(), or pass .to_numpy() to pair them by position"
+            raise value_error(
+                "{first_label} and {label} have different pandas indexes: align them with "
+                ".reindex(), or pass .to_numpy() to pair them by position",
+                first_label=first_label,
+                label=label,
             )
 
 

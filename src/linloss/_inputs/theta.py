@@ -5,6 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from linloss._base.errors import (
+    Deferred,
+    Label,
+    Message,
+    message_of,
+    type_error,
+    value_error,
+    with_comma_hint,
+)
 from linloss._base.types import Floats, Names, ParameterLike
 from linloss._core import floats_from_list
 from linloss._inputs.kinds import is_pandas, open_data, open_values
@@ -22,7 +31,7 @@ class Parameters(NamedTuple):
     b: Floats  # The shape is (K,).
     names: Names | None
     numbered: bool = False  # Whether the names are 0, 1, …, which pandas also uses for none.
-    label: str = "w"  # What a message calls these weights.
+    label: Label = "w"  # What a message calls these weights.
 
 
 class Thetas(NamedTuple):
@@ -37,7 +46,7 @@ def check_theta(w: ParameterLike, b: ParameterLike) -> Thetas:
         return _check_list_of_named(w, b)
     names, weights = _named_weights(w)
     if weights.ndim > 2:
-        raise ValueError(f"w must have the shape (d,) or (K, d), got {weights.shape}")
+        raise value_error("w must have the shape (d,) or (K, d), got {shape}", shape=weights.shape)
     if weights.ndim == 2:
         check_indexes({"w": w, "b": b})
     intercepts, many = _check_intercepts(b, len(weights) if weights.ndim == 2 else None)
@@ -52,17 +61,20 @@ def check_one_theta(w: ParameterLike, b: ParameterLike) -> Thetas:
     theta = check_theta(w, b)
     if theta.many:
         n_candidates = sum(len(part.b) for part in theta.parts)
-        raise ValueError(
-            f"w and b must be one θ, got {n_candidates} candidates; pass one, or use compare"
+        error = value_error(
+            "w and b must be one θ, got {n_candidates} candidates; pass one, or use compare",
+            n_candidates=n_candidates,
         )
+        raise with_comma_hint(error, b)
     return theta
 
 
 def check_named_thetas(thetas: Mapping[Any, Any]) -> Thetas:
     """Check the pairs (w, b) of a comparison, which may weigh different features."""
     if not isinstance(thetas, Mapping) or not thetas:
-        raise ValueError(
-            f'thetas must map names to pairs (w, b), as in {{"A": (w, b)}}, got {thetas!r:.40}'
+        raise value_error(
+            'thetas must map names to pairs (w, b), as in {{"A": (w, b)}}, got {given}',
+            given=repr(thetas)[:40],
         )
     return _check_alike(list(thetas.values())) or Thetas(
         [_check_candidate(name, theta) for name, theta in thetas.items()], many=True
@@ -87,15 +99,28 @@ def _check_alike(thetas: list[Any]) -> Thetas | None:
 
 
 def _check_candidate(name: Hashable, theta: Any) -> Parameters:
+    label = Deferred(_candidate_label, name)
     if not isinstance(theta, tuple | list) or len(theta) != 2:
-        raise TypeError(f"candidate {name!r} must be a Theta or a pair (w, b), got {theta!r:.40}")
+        refusal = type_error(
+            "{label} must be a Theta or a pair (w, b), got {given}",
+            label=label,
+            given=repr(theta)[:40],
+        )
+        after_w = tuple(theta[1:]) if isinstance(theta, tuple | list) else None
+        raise with_comma_hint(refusal, after_w)
     try:
         (part, *_), many = check_theta(*theta)
     except (TypeError, ValueError) as error:
-        raise type(error)(f"candidate {name!r}: {error}") from None
+        message = Message("candidate {name!r}: {error}", name=name, error=message_of(error))
+        raise type(error)(message) from None
     if many:
-        raise ValueError(f"candidate {name!r} must be one θ, got several: name each")
-    return part._replace(label=f"candidate {name!r}")
+        several = value_error("{label} must be one θ, got several: name each", label=label)
+        raise with_comma_hint(several, theta[1])
+    return part._replace(label=label)
+
+
+def _candidate_label(name: Hashable) -> str:
+    return Message("candidate {name!r}", name=name)
 
 
 def _check_list_of_named(ws: Any, b: Any) -> Thetas:
@@ -103,7 +128,7 @@ def _check_list_of_named(ws: Any, b: Any) -> Thetas:
     pairs = list(zip(ws, _check_intercepts(b, len(ws))[0].tolist(), strict=True))
     thetas = check_named_thetas(dict(enumerate(pairs)))
     if len({frozenset(part.names or ()) for part in thetas.parts}) > 1:
-        raise ValueError("the candidates in w must each give one weight to the same names")
+        raise value_error("the candidates in w must each give one weight to the same names")
     return thetas
 
 
@@ -111,14 +136,17 @@ def _check_intercepts(b: Any, n_candidates: int | None) -> tuple[Floats, bool]:
     """Give one b per candidate, and say whether the result has an axis for the candidates."""
     intercepts = _floats(b, "b")
     if intercepts.ndim > 1:
-        raise ValueError(f"b must be a number or have the shape (K,), got {intercepts.shape}")
+        raise value_error(
+            "b must be a number or have the shape (K,), got {shape}", shape=intercepts.shape
+        )
     if intercepts.ndim == 1 and n_candidates not in (None, len(intercepts)):
-        raise ValueError(
-            f"b must be a number or have one value per row of w ({n_candidates}), "
-            f"got {len(intercepts)}"
+        raise value_error(
+            "b must be a number or have one value per row of w ({n_candidates}), got {n}",
+            n_candidates=n_candidates,
+            n=len(intercepts),
         )
     if n_candidates == 0 or intercepts.size == 0:
-        raise ValueError("w and b must give at least one candidate, got none")
+        raise value_error("w and b must give at least one candidate, got none")
     _check_finite(intercepts, "b", None)
     if intercepts.ndim == 1:
         return intercepts, True
@@ -129,16 +157,20 @@ def _named_weights(w: Any) -> tuple[Names | None, Floats]:
     if is_pandas(w):
         labels = w.columns if w.ndim == 2 else w.index
         if labels.has_duplicates:
-            raise ValueError(f"w must name each feature once, got {list_names(list(labels))}")
+            raise value_error(
+                "w must name each feature once, got {names}", names=list_names(list(labels))
+            )
         return tuple(labels), _floats(w.to_numpy(), "w")
     if isinstance(w, Theta):
-        raise TypeError("w must be the weights, got a whole Theta: pass *theta for w and b")
+        raise type_error("w must be the weights, got a whole Theta: pass *theta for w and b")
     if not isinstance(w, (Mapping, list, tuple, np.ndarray, str, float, int)):
         table = open_data(w, "w")
         if isinstance(table, MemoryTable):
             w = {name: table.column(name).readable() for name in table.column_names()}
         elif not isinstance(table, Values):
-            raise TypeError(f"w must be in memory, got a {type(w).__name__}: read it first")
+            raise type_error(
+                "w must be in memory, got a {kind}: read it first", kind=type(w).__name__
+            )
     if not isinstance(w, Mapping):
         return None, _floats(w, "w")
     if (plain := floats_from_list(list(w.values()))) is not None:
@@ -146,7 +178,9 @@ def _named_weights(w: Any) -> tuple[Names | None, Floats]:
     weights = [_floats(value, f"w[{name!r}]") for name, value in w.items()]
     shapes = {weight.shape for weight in weights} - {()}
     if len(shapes) > 1 or any(len(shape) > 1 for shape in shapes):
-        raise ValueError(f"w must map each name to a number or to K numbers, got shapes {shapes}")
+        raise value_error(
+            "w must map each name to a number or to K numbers, got shapes {shapes}", shapes=shapes
+        )
     if shapes:
         return tuple(w), np.stack(np.broadcast_arrays(*weights), axis=1)
     return tuple(w), np.array(weights, dtype=np.float64)
@@ -154,8 +188,9 @@ def _named_weights(w: Any) -> tuple[Names | None, Floats]:
 
 def _floats(data: Any, label: str) -> Floats:
     if data is None:
-        hint = " (0 for no intercept)" if label == "b" else ""
-        raise TypeError(f"{label} is required{hint}, got None")
+        if label == "b":
+            raise type_error("b is required (0 for no intercept), got None")
+        raise type_error("{label} is required, got None", label=label)
     if type(data) is float or (type(data) is np.ndarray and data.dtype == np.float64):
         return np.array(data)
     values = open_values(data, label).readable()
@@ -173,5 +208,14 @@ def _check_finite(values: Floats, label: str, names: Names | None) -> None:
     index = [str(i) for i in position]
     if names:
         index[-1] = repr(names[position[-1]])
-    where = f" at {label}[{', '.join(index)}]" if index else ""
-    raise ValueError(f"{label} must be finite, got {values[position]}{where}")
+    if not index:
+        raise value_error(
+            "{label} must be finite, got {value}", label=label, value=values[position]
+        )
+    where = f"{label}[{', '.join(index)}]"
+    raise value_error(
+        "{label} must be finite, got {value} at {where}",
+        label=label,
+        value=values[position],
+        where=where,
+    )

@@ -8,6 +8,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
+from linloss._base.errors import Message, type_error, value_error
 from linloss._base.types import Floats
 
 # Far probes expose a link function or a clipped scaler that looks straight near the data.
@@ -30,10 +31,11 @@ def read_estimator(estimator: Any) -> tuple[Any, float]:
     probes = (scaled_probes - offset) / gain
     size = np.abs(probes) @ np.abs(w) + np.abs(coefficients) @ np.abs(offset) + abs(intercept)
     if not np.all(np.abs(_predict(estimator, probes) - (probes @ w + b)) <= _TOLERANCE * size):
-        raise ValueError(
-            f"estimator must predict w·x + b, but the predictions of this {_name(estimator)} "
-            "are not those of its coef_ and intercept_; use a model without a link function, "
-            "class labels or clipping"
+        raise value_error(
+            "estimator must predict w·x + b, but the predictions of this {kind} are not those of "
+            "its coef_ and intercept_; use a model without a link function, class labels or "
+            "clipping",
+            kind=_name(estimator),
         )
 
     names = getattr((*scalers, model)[0], "feature_names_in_", None)
@@ -51,18 +53,20 @@ def _steps(estimator: Any) -> list[Any]:
 
 def _coefficients(model: Any) -> tuple[Floats, float]:
     if hasattr(model, "fit"):
-        check_is_fitted(model)
+        _check_fitted(model)
     if not all(hasattr(model, attribute) for attribute in ("coef_", "intercept_", "predict")):
-        raise TypeError(
+        raise type_error(
             "estimator must be a linear regressor with coef_ and intercept_, such as "
-            f"LinearRegression or Ridge, got {_name(model)}"
+            "LinearRegression or Ridge, got {kind}",
+            kind=_name(model),
         )
     dense = model.coef_.toarray() if hasattr(model.coef_, "toarray") else model.coef_
     coefficients = np.atleast_2d(np.asarray(dense, dtype=np.float64))
     if len(coefficients) != 1:
-        raise ValueError(
-            f"estimator must have one output, but this {_name(model)} has {len(coefficients)}; "
-            "fit one regressor per target"
+        raise value_error(
+            "estimator must have one output, but this {kind} has {n}; fit one regressor per target",
+            kind=_name(model),
+            n=len(coefficients),
         )
     return coefficients[0], float(np.ravel(model.intercept_)[0])
 
@@ -70,12 +74,13 @@ def _coefficients(model: Any) -> tuple[Floats, float]:
 def _affine_map(scaler: Any) -> tuple[Floats, Floats]:
     """Give the gain and offset with which a scaler maps x to gain·x + offset."""
     if not isinstance(scaler, StandardScaler | RobustScaler | MaxAbsScaler | MinMaxScaler):
-        raise TypeError(
+        raise type_error(
             "estimator may only scale its features, with StandardScaler, RobustScaler, "
-            f"MinMaxScaler or MaxAbsScaler, but it has a {_name(scaler)} step; transform X "
-            "yourself and pass the last step alone"
+            "MinMaxScaler or MaxAbsScaler, but it has a {kind} step; transform X yourself and pass "
+            "the last step alone",
+            kind=_name(scaler),
         )
-    check_is_fitted(scaler)
+    _check_fitted(scaler)
     scale = np.asarray(1.0 if scaler.scale_ is None else scaler.scale_, dtype=np.float64)
     if isinstance(scaler, MinMaxScaler):
         return scale, np.asarray(scaler.min_, dtype=np.float64)
@@ -85,6 +90,15 @@ def _affine_map(scaler: Any) -> tuple[Floats, Floats]:
     elif isinstance(scaler, RobustScaler) and scaler.with_centering:
         centre = scaler.center_
     return 1 / scale, -centre / scale
+
+
+def _check_fitted(step: Any) -> None:
+    message = Message(
+        "This {kind} instance is not fitted yet. Call 'fit' with appropriate arguments before "
+        "using this estimator.",
+        kind=_name(step),
+    )
+    check_is_fitted(step, msg=message)
 
 
 def _predict(estimator: Any, probes: Floats) -> Floats:

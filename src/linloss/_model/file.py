@@ -10,6 +10,13 @@ from typing import Any
 import numpy as np
 
 from linloss._base.atomic import atomic_write
+from linloss._base.errors import (
+    Message,
+    message_of,
+    translating_os_errors,
+    value_error,
+    with_comma_hint,
+)
 
 FORMAT = 1
 _EXAMPLE = '{"format": 1, "w": {"surface": 3, "rooms": 10}, "b": 20}'
@@ -19,7 +26,8 @@ def write_theta(path: str | os.PathLike[str], w: Any, b: Any) -> None:
     try:
         content = {"format": FORMAT, "w": _weights(w), "b": _finite("b", b)}
     except ValueError as error:
-        raise ValueError(f"cannot save this Theta: {error}") from None
+        refusal = value_error("cannot save this Theta: {error}", error=message_of(error))
+        raise with_comma_hint(refusal, b) from None
     # json writes the shortest decimal that reads back as the same float.
     text = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
     with atomic_write(path) as file:
@@ -27,7 +35,7 @@ def write_theta(path: str | os.PathLike[str], w: Any, b: Any) -> None:
 
 
 def read_theta(path: str | os.PathLike[str]) -> tuple[Any, float]:
-    with open(path, "rb") as file:
+    with translating_os_errors(), open(path, "rb") as file:
         raw = file.read()
     try:
         content = json.loads(raw, object_pairs_hook=_without_repeats)
@@ -35,18 +43,37 @@ def read_theta(path: str | os.PathLike[str]) -> tuple[Any, float]:
         if version == FORMAT:
             return _parameters(content)
     except (ValueError, RecursionError) as error:
-        raise ValueError(
-            f"{os.fspath(path)} is damaged or is not a Theta file: {error}. "
-            f"Save it again, or write it like {_EXAMPLE}"
+        raise value_error(
+            "{path} is damaged or is not a Theta file: {error}. Save it again, or write it like "
+            "{example}",
+            path=os.fspath(path),
+            error=_damage(error),
+            example=_EXAMPLE,
         ) from None
     if version is None:
-        raise ValueError(
-            f"{os.fspath(path)} holds a printed result, not a saved model: save the model with "
-            "linloss fit -o FILE, or with Theta.save"
+        raise value_error(
+            "{path} holds a printed result, not a saved model: save the model with linloss fit -o "
+            "FILE, or with Theta.save",
+            path=os.fspath(path),
         )
-    raise ValueError(
-        f"{os.fspath(path)} has format {version}, but this version of linloss reads format "
-        f"{FORMAT}; upgrade linloss"
+    raise value_error(
+        "{path} has format {version}, but this version of linloss reads format {known}; upgrade "
+        "linloss",
+        path=os.fspath(path),
+        version=version,
+        known=FORMAT,
+    )
+
+
+def _damage(error: Exception) -> str:
+    if not isinstance(error, json.JSONDecodeError):
+        return message_of(error)
+    return Message(
+        "{reason}: line {line} column {column} (char {offset})",
+        reason=error.msg,
+        line=error.lineno,
+        column=error.colno,
+        offset=error.pos,
     )
 
 
@@ -56,14 +83,14 @@ def _format_number(content: Any) -> int | None:
         return None
     version = content.get("format") if isinstance(content, dict) else None
     if type(version) is not int or version < 1:
-        raise ValueError('it has no "format" number')
+        raise value_error('it has no "format" number')
     return version
 
 
 def _parameters(content: dict[str, Any]) -> tuple[Any, float]:
     for key in ("w", "b"):
         if key not in content:
-            raise ValueError(f'it has no "{key}"')
+            raise value_error('it has no "{key}"', key=key)
     w = _weights(content["w"])
     return w if isinstance(w, dict) else np.array(w), _finite("b", content["b"])
 
@@ -73,11 +100,13 @@ def _weights(w: Any) -> dict[str, float] | list[float]:
         named = _without_repeats(list(w.items()))
         for name in named:
             if not isinstance(name, str):
-                raise ValueError(f"the names in w must be text, got {name!r}; rename the features")
+                raise value_error(
+                    "the names in w must be text, got {name!r}; rename the features", name=name
+                )
         return {name: _finite(f"w[{name!r}]", weight) for name, weight in named.items()}
     if isinstance(w, list | tuple) or np.ndim(w) > 0:
         return [_finite(f"w[{i}]", weight) for i, weight in enumerate(w)]
-    raise ValueError(f"w must hold one weight per feature, in order or by name, got {w!r}")
+    raise value_error("w must hold one weight per feature, in order or by name, got {w!r}", w=w)
 
 
 def _finite(name: str, value: Any) -> float:
@@ -87,12 +116,14 @@ def _finite(name: str, value: Any) -> float:
             return float(value)
     except OverflowError:
         pass
-    raise ValueError(f"{name} must be one finite number, got {value!r:.60}")
+    raise value_error(
+        "{name} must be one finite number, got {given}", name=name, given=repr(value)[:60]
+    )
 
 
 def _without_repeats(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
     """Build a dict, refusing to let a repeated name silently hide a value."""
     for name, count in Counter(name for name, _ in pairs).items():
         if count > 1:
-            raise ValueError(f"the name {name!r} appears {count} times")
+            raise value_error("the name {name!r} appears {count} times", name=name, count=count)
     return dict(pairs)

@@ -3,6 +3,7 @@
 import os
 from typing import Any, NamedTuple, NoReturn
 
+from linloss._base.errors import type_error
 from linloss._base.plain import same
 from linloss._base.terminal import printable
 
@@ -62,7 +63,7 @@ class Theta(NamedTuple):
 
     # A tuple's own + and * would join or repeat the pair, which looks like arithmetic and is not.
     def __add__(self, other: object) -> NoReturn:
-        raise TypeError("a Theta has no arithmetic: compute w and b apart, and pass them to Theta")
+        raise type_error("a Theta has no arithmetic: compute w and b apart, and pass them to Theta")
 
     __radd__ = __mul__ = __rmul__ = __add__  # type: ignore[misc]
 

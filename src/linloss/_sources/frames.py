@@ -13,11 +13,12 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from narwhals.stable.v2 import dependencies as kinds
 
+from linloss._base.errors import Label, Message
 from linloss._base.extras import loaded
 from linloss._core import reads_in_place
 from linloss._sources.memory import MemoryTable
 from linloss._sources.table import Piece, unknown_column
-from linloss._sources.values import Values, array_values, not_numbers
+from linloss._sources.values import Values, array_values, wrong_type
 
 _LAZY_VALUES_AT_ONCE = 1 << 21
 _FEWEST_LAZY_ROWS = 4096  # Each column of a batch has a fixed cost.
@@ -35,12 +36,12 @@ class Frame(MemoryTable):
         )
         self._native = native
 
-    def _values(self, name: Any, label: str) -> Values:
+    def _values(self, name: Any, label: Label) -> Values:
         if self._is_arrow:
             # An extension type that no library has registered shows only in the field's metadata.
             metadata = self._native.field(name).metadata or {}
             if extension := metadata.get(b"ARROW:extension:name"):
-                raise not_numbers(label, f"the type {extension.decode(errors='replace')}")
+                raise wrong_type(label, extension.decode(errors="replace"))
         return _series_values(self._native[name], label)
 
 
@@ -81,7 +82,7 @@ def open_frame(data: Any) -> Frame | LazyFrame | None:
     return Frame(data) if any(is_frame(data) for is_frame in checks) else None
 
 
-def open_series(data: Any, label: str) -> Values | None:
+def open_series(data: Any, label: Label) -> Values | None:
     """Wrap a series, or return None for anything else."""
     pyarrow = kinds.get_pyarrow()
     if pyarrow and isinstance(data, pyarrow.Array):
@@ -92,7 +93,7 @@ def open_series(data: Any, label: str) -> Values | None:
     return _series_values(data, label) if any(is_series(data) for is_series in checks) else None
 
 
-def _series_values(native: Any, label: str) -> Values:
+def _series_values(native: Any, label: Label) -> Values:
     if hasattr(type(native), "iloc"):
         return _pandas_values(native, label)
     if reads_in_place(native):
@@ -110,9 +111,7 @@ def _series_values(native: Any, label: str) -> Values:
         return Values(native, _cast_to_floats)
     if series.null_count() == len(series):  # An empty column often has no numeric type.
         return Values(np.broadcast_to(np.nan, len(series)))
-    raise not_numbers(
-        label, "text" if series.dtype == nw.String else f"the type {_type_of(native)}"
-    )
+    raise wrong_type(label, _type_of(native), is_text=series.dtype == nw.String)
 
 
 def _type_of(native: Any) -> Any:
@@ -122,12 +121,13 @@ def _type_of(native: Any) -> Any:
 def _check_polars_version() -> None:
     version = kinds.get_polars().__version__
     if tuple(map(int, version.split(".")[:2])) < _OLDEST_POLARS:
-        raise ImportError(
-            "linloss needs Polars {}.{} or later, got {}: run pip install --upgrade polars".format(
-                *_OLDEST_POLARS, version
-            ),
-            name="polars",
+        message = Message(
+            "linloss needs Polars {oldest} or later, got {version}: "
+            "run pip install --upgrade polars",
+            oldest=".".join(map(str, _OLDEST_POLARS)),
+            version=version,
         )
+        raise ImportError(message, name="polars")
 
 
 def _arrow_decimals_to_floats(decimals: Any) -> Any:
@@ -153,12 +153,12 @@ def _cast_to_floats(native: Any) -> Any:
     return nw.from_native(native, series_only=True).cast(nw.Float64).to_native()
 
 
-def _pandas_values(native: Any, label: str) -> Values:
+def _pandas_values(native: Any, label: Label) -> Values:
     dtype = native.dtype
     if isinstance(dtype, np.dtype):
         return array_values(native.to_numpy(), label)
     if hasattr(dtype, "pyarrow_dtype"):
         return _series_values(native.array.__arrow_array__(), label)
     if dtype.kind not in "fiub":
-        raise not_numbers(label, "text" if dtype.type is str else f"the type {dtype}")
+        raise wrong_type(label, dtype, is_text=dtype.type is str)
     return Values(native.array, lambda rows: rows.to_numpy(dtype=np.float64, na_value=np.nan))

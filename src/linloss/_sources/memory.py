@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from linloss._base.errors import Deferred, Label, Message, value_error
 from linloss._sources.table import Piece, unknown_column
 from linloss._sources.values import Values, in_slices
 
@@ -18,7 +19,7 @@ class MemoryTable(ABC):
         self._where = where
 
     @abstractmethod
-    def _values(self, name: Any, label: str) -> Values: ...
+    def _values(self, name: Any, label: Label) -> Values: ...
 
     def column_names(self) -> Sequence[Hashable]:
         return list(self._names.elements())
@@ -27,8 +28,12 @@ class MemoryTable(ABC):
         if name not in self._names:
             raise unknown_column(name, self.column_names(), self._where)
         if self._names[name] > 1:
-            raise ValueError(f"{self._where} has several columns named {name!r}: rename them")
-        return self._values(name, f"column {name!r} of {self._where}")
+            raise value_error(
+                "{place} has several columns named {name!r}: rename them",
+                place=self._where,
+                name=name,
+            )
+        return self._values(name, Deferred(_column_label, name, self._where))
 
     def read(self, names: Sequence[Any]) -> Iterator[Piece]:
         for _, n_rows, columns in in_slices([self.column(name) for name in names], self.n_rows):
@@ -39,17 +44,24 @@ class DictTable(MemoryTable):
     """A mapping from names to columns, each opened by `open_column` when it is wanted."""
 
     def __init__(
-        self, columns: Mapping[Hashable, Any], open_column: Callable[[Any, str], Values]
+        self, columns: Mapping[Hashable, Any], open_column: Callable[[Any, Label], Values]
     ) -> None:
         self._columns, self._open_column = columns, open_column
         first = next((column for column in columns.values() if not isinstance(column, str)), ())
         super().__init__(list(columns), len(first) if hasattr(first, "__len__") else 1, "X")
 
-    def _values(self, name: Any, label: str) -> Values:
+    def _values(self, name: Any, label: Label) -> Values:
         column = self._columns[name]
         values = self._open_column(column if hasattr(column, "__len__") else [column], label)
         if values.shape[0] != self.n_rows:
-            raise ValueError(
-                f"{label} must be as long as the first ({self.n_rows}), got {values.shape[0]}"
+            raise value_error(
+                "{label} must be as long as the first ({n_rows}), got {n}",
+                label=label,
+                n_rows=self.n_rows,
+                n=values.shape[0],
             )
         return values
+
+
+def _column_label(name: Hashable, where: str) -> str:
+    return Message("column {name!r} of {place}", name=name, place=where)

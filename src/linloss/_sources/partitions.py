@@ -11,11 +11,14 @@ import dask
 import dask.array
 import numpy as np
 
+from linloss._base.errors import Message, value_error
+from linloss._base.language import language
 from linloss._base.types import Floats
 from linloss._core import Totals
 from linloss._core.config import config_context
 from linloss._sources.row_order import reordering_steps
 from linloss._sources.source import Placed, Source, numbered_from, wrong_length
+from linloss._sources.table import FromZero
 
 _MERGED_AT_ONCE = 8
 
@@ -37,8 +40,10 @@ class _Partition(Source):
 
     def _place(self, row: int) -> str:
         if math.isnan(self._first_row):
-            return f"row {row} of partition {self._number}"
-        return f"row {self._first_row + row}"
+            return FromZero(
+                Message("row {row} of partition {number}", row=row, number=self._number)
+            )
+        return FromZero(Message("row {row}", row=self._first_row + row))
 
 
 class DaskSource(Source):
@@ -74,9 +79,12 @@ class DaskSource(Source):
         if unsized and other.npartitions == n_parts and (is_indexed or x_is_unsized):
             return self._parts_of(other)  # Each task checks that its own parts line up.
         if is_indexed:
-            raise ValueError(
-                f"X and {label} must have the same index and partitions, got {n_parts} "
-                f"partitions and {other.npartitions}: assign {label} as a column of X"
+            raise value_error(
+                "X and {label} must have the same index and partitions, got {n_parts} partitions "
+                "and {n_others}: assign {label} as a column of X",
+                label=label,
+                n_parts=n_parts,
+                n_others=other.npartitions,
             )
         if x_is_unsized:
             self._row_counts = dask.compute(*map(dask.delayed(len), self._parts[0]))
@@ -98,7 +106,10 @@ class DaskSource(Source):
         return zip(range(len(self._row_counts)), first_rows, *self._parts, strict=True)
 
     def _tasks(self, function: Callable[[Source], Any]) -> list[Any]:
-        run = dask.delayed(functools.partial(_run_partition, function, self._open_local))
+        # A task may run later, or in another process, so it takes the caller's language with it.
+        run = dask.delayed(
+            functools.partial(_run_partition, function, self._open_local, language())
+        )
         return [run(*partition) for partition in self._partitions()]
 
     def batches(self) -> Iterator[Placed]:
@@ -125,11 +136,12 @@ class DaskSource(Source):
 def _run_partition(
     function: Callable[[Source], Outcome],
     open_local: Callable[..., Source],
+    lang: str,
     number: int,
     first_row: float,
     *data: Any,
 ) -> Outcome:
-    with config_context(threads=1):  # Dask already runs one task per core.
+    with config_context(threads=1, lang=lang):  # Dask already runs one task per core.
         return function(_Partition(open_local(*data), number, first_row))
 
 

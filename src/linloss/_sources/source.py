@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from linloss._base.errors import Message, value_error
 from linloss._base.types import Floats, Names
 from linloss._core import TILE_ROWS, Batch, Totals
-from linloss._sources.table import Place, Table
+from linloss._sources.table import FromZero, Place, Table
 from linloss._sources.values import Values, array_values, in_slices
 
 
@@ -78,13 +79,18 @@ class Source(ABC):
 
 
 def wrong_length(label: str, n_values: int, n_rows: int | str) -> ValueError:
-    return ValueError(f"{label} must have one value per row of X ({n_rows}), got {n_values}")
+    return value_error(
+        "{label} must have one value per row of X ({n_rows}), got {n_values}",
+        label=label,
+        n_rows=n_rows,
+        n_values=n_values,
+    )
 
 
 def numbered_from(first_row: int, place: Place | None = None) -> Place:
     if place:
         return lambda row: place(first_row + row)
-    return lambda row: f"row {first_row + row}"
+    return lambda row: FromZero(Message("row {row}", row=first_row + row))
 
 
 class MemorySource(Source):
@@ -149,7 +155,7 @@ class StreamedSource(Source):
             roles = {role: columns[name] for role, name in self._named.items()}
             for role, values in self._held.items():
                 if values.shape[0] < end:
-                    raise wrong_length(role, values.shape[0], f"{end} or more")
+                    raise wrong_length(role, values.shape[0], Message("{n} or more", n=end))
                 roles[role] = values.rows(first_row, end)
             X, place = [columns[name] for name in self._features], piece.place
             yield (

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from linloss._base.errors import Message, value_error
-from linloss._base.extras import loaded, require
+from linloss._base.errors import value_error
+from linloss._base.extras import loaded, reading, require
 from linloss._sources.frames import Frame
 from linloss._sources.row_order import is_duckdb
 from linloss._sources.table import Piece, unknown_column
@@ -47,9 +47,7 @@ def open_stream(data: Any) -> ArrowStream | None:
         return ArrowStream(data.projected_schema.names, lambda _: data.to_batches(), once=True)
     if not hasattr(type(data), "__arrow_c_stream__"):
         return None
-    pyarrow = require(
-        "pyarrow", extra="files", purpose=Message("reading {name}", name=type(data).__name__)
-    )
+    pyarrow = require("pyarrow", extra="files", purpose=reading(type(data).__name__))
     if is_duckdb(data):
         return ArrowStream(list(data.columns), lambda names: _duckdb_batches(data, names))
     try:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
-from linloss._base.errors import value_error
+from linloss._base.errors import Message, value_error
 
 # A 1-D NumPy array of real numbers, masked or not, or any column of Arrow integers, floats or
 # booleans that has `__arrow_c_stream__`. The core reads both in place, chunks and nulls included.
@@ -13,6 +13,12 @@ Column: TypeAlias = Any
 Place: TypeAlias = Callable[[int], str]
 
 _NAMES_SHOWN = 40
+
+
+class FromZero(str):
+    """A place whose rows are counted from 0, unlike the lines of a file and printed examples."""
+
+    __slots__ = ()
 
 
 class Piece(NamedTuple):
@@ -40,7 +46,13 @@ def list_names(names: Sequence[Hashable]) -> str:
     """Quote names for a message, cutting a long list short."""
     shown = ", ".join(repr(name) for name in names[:_NAMES_SHOWN])
     hidden = len(names) - _NAMES_SHOWN
-    return f"{shown} and {hidden} more" if hidden > 0 else shown
+    return Message("{names} and {n} more", names=shown, n=hidden) if hidden > 0 else shown
+
+
+def name_value(row: str, column: Hashable | None) -> str:
+    """Name a value from its row's place and its column, and say so if the count starts at 0."""
+    place = row if column is None else Message("{place}, column {name!r}", place=row, name=column)
+    return Message("{place} (counting from 0)", place=place) if isinstance(row, FromZero) else place
 
 
 def unknown_column(name: Hashable, existing: Sequence[Hashable], where: str) -> ValueError:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from linloss._base.errors import Label, Message, type_error, value_error
 from linloss._base.extras import loaded
 from linloss._base.types import Floats
 from linloss._core import floats_from_list
@@ -16,13 +17,6 @@ from linloss._sources.table import Column
 
 _CONVERTED_AT_ONCE = 1 << 18
 _FEWEST_ROWS = 4096
-
-_WAYS_OUT = {
-    "c": ("complex numbers", "pass their real part or their magnitude"),
-    "T": ("text", "convert it to numbers first"),
-    "M": ("dates", "convert them to a count of days or seconds first"),
-    "m": ("durations", "convert them to a count of days or seconds first"),
-}
 
 
 @dataclass(slots=True)
@@ -57,29 +51,52 @@ def in_slices(values: Sequence[Values], n_rows: int) -> Iterator[tuple[int, int,
         yield start, stop - start, [one.rows(start, stop).readable() for one in values]
 
 
-def not_numbers(label: str, found: str, way_out: str = "convert it to numbers first") -> TypeError:
-    return TypeError(f"{label} must hold real numbers, got {found}: {way_out}")
+def not_numbers(label: Label, found: str, way_out: str | None = None) -> TypeError:
+    return type_error(
+        "{label} must hold real numbers, got {found}: {way_out}",
+        label=label,
+        found=found,
+        way_out=way_out or Message("convert it to numbers first"),
+    )
 
 
-def array_values(data: Any, label: str) -> Values:
+def wrong_type(label: Label, kind: object, *, is_text: bool = False) -> TypeError:
+    found = Message("text") if is_text else Message("the type {kind}", kind=str(kind))
+    return not_numbers(label, found)
+
+
+def _wrong_dtype(label: Label, dtype: np.dtype[Any]) -> TypeError:
+    if dtype.kind == "c":
+        way_out = Message("pass their real part or their magnitude")
+        return not_numbers(label, Message("complex numbers"), way_out)
+    if dtype.kind in "Mm":
+        found = Message("dates") if dtype.kind == "M" else Message("durations")
+        return not_numbers(
+            label, found, Message("convert them to a count of days or seconds first")
+        )
+    return wrong_type(label, dtype, is_text=dtype.kind in "UST")
+
+
+def array_values(data: Any, label: Label) -> Values:
     """Take anything that NumPy reads as an array of real numbers, with None for missing."""
     if type(data) is np.ndarray and data.dtype.kind in "fiub":
         return Values(data)
     if hasattr(data, "todense"):
-        raise not_numbers(label, "a sparse matrix", "pass a dense one, as from .toarray()")
+        raise not_numbers(
+            label, Message("a sparse matrix"), Message("pass a dense one, as from .toarray()")
+        )
     array = _as_array(data, label)
     kind = array.dtype.kind
     if kind in "fiub":
         return Values(array)
     if kind != "O":
-        described = _WAYS_OUT.get("T" if kind in "US" else kind, (f"the type {array.dtype}",))
-        raise not_numbers(label, *described)
+        raise _wrong_dtype(label, array.dtype)
     if array.ndim == 0:
         return Values(_objects_to_floats(array, label))
     return Values(array, lambda objects: _objects_to_floats(objects, label))
 
 
-def _as_array(data: Any, label: str) -> NDArray[Any]:
+def _as_array(data: Any, label: Label) -> NDArray[Any]:
     if (floats := floats_from_list(data)) is not None:
         return floats
     masked = loaded("numpy.ma")  # Slow to import, and absent unless someone uses it.
@@ -90,13 +107,14 @@ def _as_array(data: Any, label: str) -> NDArray[Any]:
                 data = masked.stack(data)
         return data if masked and isinstance(data, masked.MaskedArray) else np.asarray(data)
     except ValueError:
-        raise ValueError(
-            f"{label} must be rectangular, got rows of different lengths: "
-            "write None where a value is missing"
+        raise value_error(
+            "{label} must be rectangular, got rows of different lengths: write None where a value "
+            "is missing",
+            label=label,
         ) from None
 
 
-def _objects_to_floats(objects: NDArray[Any], label: str) -> Floats:
+def _objects_to_floats(objects: NDArray[Any], label: Label) -> Floats:
     from decimal import Decimal
 
     if hasattr(objects, "mask"):
@@ -106,12 +124,18 @@ def _objects_to_floats(objects: NDArray[Any], label: str) -> Floats:
     accepted = (numbers.Real, Decimal, np.bool_, type(None), absent)
     if refused := {k for k in kinds if not issubclass(k, accepted) or k is np.timedelta64}:
         value = next(value for value in objects.flat if type(value) in refused)
-        found = "text" if isinstance(value, str | bytes) else f"a {type(value).__name__}"
-        raise not_numbers(label, f"{found} ({value!r:.40})")
+        shown = repr(value)[:40]
+        if isinstance(value, str | bytes):
+            raise not_numbers(label, Message("text ({value})", value=shown))
+        raise not_numbers(
+            label, Message("a {kind} ({value})", kind=type(value).__name__, value=shown)
+        )
     if absent in kinds:
         cells = [None if type(value) is absent else value for value in objects.flat]
         objects = np.array(cells, dtype=object).reshape(objects.shape)
     try:
         return objects.astype(np.float64)
     except OverflowError:
-        raise ValueError(f"{label} holds a number that overflows float64: rescale it") from None
+        raise value_error(
+            "{label} holds a number that overflows float64: rescale it", label=label
+        ) from None

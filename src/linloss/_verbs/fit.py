@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from linloss._algebra.moments import Moments
+from linloss._base.errors import value_error
 from linloss._base.types import DataLike, Missing
 from linloss._engine.passes import total
 from linloss._inputs.data import Data, check_features
@@ -72,9 +73,11 @@ def fit(
 def _read_moments(X: Any, y: Any, data: Data) -> Moments:
     d = data.n_features
     if d > _MOST_FEATURES:
-        raise ValueError(
-            f"a summary or a fit takes at most {_MOST_FEATURES} features, got {d}: "
-            "drop some, or minimise with loss_and_gradient, which has no limit"
+        raise value_error(
+            "a summary or a fit takes at most {most} features, got {d}: drop some, or minimise "
+            "with loss_and_gradient, which has no limit",
+            most=_MOST_FEATURES,
+            d=d,
         )
     moments = Moments(total("summary", data, np.zeros((1, d)), np.zeros(1)))
     check_not_own_column(moments.features_equal_to_y(), X, y, data)

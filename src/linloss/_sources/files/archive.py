@@ -6,8 +6,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from linloss._base.errors import Message, value_error
-from linloss._base.extras import require
+from linloss._base.errors import value_error
+from linloss._base.extras import reading, require
 from linloss._sources.files.paths import is_data
 from linloss._sources.table import list_names
 
@@ -87,7 +87,7 @@ def _unpacking(file: BinaryIO, packing: str | None, name: str) -> Any:
 
         return lzma.open(file)
     if packing != "zip":
-        pyarrow = require("pyarrow", extra="files", purpose=Message("reading {name}", name=name))
+        pyarrow = require("pyarrow", extra="files", purpose=reading(name))
         return pyarrow.input_stream(file, compression=packing)
     import zipfile
 

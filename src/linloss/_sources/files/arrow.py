@@ -6,6 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from linloss._base.errors import Message
 from linloss._sources.files.base import Part, Reader
 from linloss._sources.files.columnar import parts_of, reporting_damage, stored_names, visible_names
 
@@ -40,7 +41,7 @@ class ArrowReader(Reader):
             is_stream = file.read_at(6, 0) != b"ARROW1"
             # pyarrow accepts a stream that is cut between two batches.
             if is_stream and file.read_at(8, max(file.size() - 8, 0)) != _END_OF_STREAM:
-                raise pa.ArrowInvalid("it has no end mark")
+                raise pa.ArrowInvalid(Message("it has no end mark"))
             file.seek(0)
             yield (
                 file,

@@ -7,8 +7,8 @@ import stat
 from collections.abc import Callable
 from typing import NamedTuple
 
-from linloss._base.errors import Message, value_error
-from linloss._base.extras import require
+from linloss._base.errors import value_error
+from linloss._base.extras import reading, require
 from linloss._sources.files import archive
 from linloss._sources.files.base import Reader
 from linloss._sources.files.options import Scan
@@ -69,7 +69,7 @@ def open_readers(files: list[File], options: Scan) -> list[tuple[File, Callable[
 
 def _open(file: File, form: Format, options: Scan) -> Reader:
     for package in form.packages:
-        require(package, extra="files", purpose=Message("reading {name}", name=file.name))
+        require(package, extra="files", purpose=reading(file.name))
     module, _, name = form.reader.partition(".")
     reader: type[Reader] = getattr(importlib.import_module(f"{__package__}.{module}"), name)
     options.refuse_options_but(reader.options_taken, file.name, form.name)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from linloss._base.errors import value_error
+from linloss._base.errors import Message, value_error
 
 _NOT_DATA = re.compile(
     r"[._]|~\$|(?:readme|licen[cs]e|lisez-?moi|copying|changelog)\b|(?:thumbs\.db|desktop\.ini)$"
@@ -82,7 +82,7 @@ def _expand(path: Path) -> tuple[list[tuple[Path, bool]], Path]:
     if not found and root == path:
         raise value_error("{place} is a folder without data files: name the file", place=str(path))
     if not found:
-        raise FileNotFoundError(errno.ENOENT, "No file matches this pattern", str(path))
+        raise FileNotFoundError(errno.ENOENT, Message("No file matches this pattern"), str(path))
     folders = {folder.absolute() for folder in {file.parent for file in found}}
     _refuse_lakes(folders.union(*(folder.parents for folder in folders)))
     return sorted(found.items(), key=lambda pair: _natural(pair[0])), root

@@ -1,7 +1,7 @@
 """One table from one file or several."""
 
 import os
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import partial
 from itertools import islice
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from linloss._base.errors import Message, value_error
+from linloss._base.errors import Message, translating_os_errors, value_error
 from linloss._sources.files import cells
 from linloss._sources.files.base import ArrowArray, Dialect, Part, Reader
 from linloss._sources.files.formats import open_readers
@@ -20,7 +20,7 @@ from linloss._sources.files.npy import NpyReader
 from linloss._sources.files.options import Scan, scan
 from linloss._sources.files.paths import File, find_files
 from linloss._sources.files.prefetch import map_ahead
-from linloss._sources.table import Column, Piece, Place
+from linloss._sources.table import Column, FromZero, Piece, Place, name_value
 
 _MOST_THREADS = 3
 
@@ -39,9 +39,14 @@ def names_files(data: Any) -> bool:
 class Files:
     """The rows of some files, one after another, with their columns matched by name."""
 
-    def __init__(self, source: Any) -> None:
+    def __init__(self, source: Any, shown_as: Mapping[Path, str] | None = None) -> None:
+        """`shown_as` gives what messages call a file whose own name would tell the user nothing."""
         self._options = source if isinstance(source, Scan) else scan(source)
-        self._readers = open_readers(find_files(self._options.path), self._options)
+        with translating_os_errors():
+            files = find_files(self._options.path)
+            if shown_as:
+                files = [file._replace(name=shown_as.get(file.path, file.name)) for file in files]
+            self._readers = open_readers(files, self._options)
         self.paths = [file.path for file, _ in self._readers]
         # This is told the share of the table that a pass has read, from 0 to 1.
         self.on_progress: Callable[[float], None] = lambda share: None
@@ -132,7 +137,7 @@ def _call(item: tuple[int, Callable[[], Iterator[Part]]]) -> tuple[int, Iterator
 
 
 def _row_of(name: str, first_row: int, row: int) -> str:
-    return Message("row {row} of {place}", row=first_row + row, place=name)
+    return FromZero(Message("row {row} of {place}", row=first_row + row, place=name))
 
 
 def _check_units(
@@ -144,10 +149,9 @@ def _check_units(
             first.setdefault("unit", unit)
             if unit != first["unit"]:
                 raise value_error(
-                    "{place}, column {name!r}: the unit is {unit!r}, where the rows before have "
+                    "{place}: the unit is {unit!r}, where the rows before have "
                     "{first!r}: give the whole column in one unit",
-                    place=place(row),
-                    name=name,
+                    place=name_value(place(row), name),
                     unit=unit,
                     first=first["unit"],
                 )
