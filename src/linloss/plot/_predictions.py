@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from linloss._base.language import language
 from linloss._base.types import DataLike, Floats, Missing, ParameterLike
+from linloss._core.config import config_context
 from linloss._engine.passes import total
 from linloss._engine.rows import used_rows
 from linloss._inputs.data import check_data
@@ -20,12 +21,14 @@ from linloss._inputs.faults import check_can_read_twice
 from linloss._inputs.theta import check_one_theta
 from linloss._render.wording import Wording
 from linloss._verbs.per_row import predict
-from linloss.plot._style import BLUE, BRICK, figure_of, label, literal, prepare_axes
+from linloss.plot._axes import add_colour_bar, figure_of, prepare_axes, set_title
+from linloss.plot._colours import LIGHT, palette_inside
 
 _MOST_DOTS = 2000
 _BINS = 160
 # The palest blues would hide a lone outlier on white paper.
 _SHADES = ListedColormap(colormaps["Blues"](np.linspace(0.35, 1, 256)))
+_SHADES_ON_DARK = ListedColormap(colormaps["Blues"](np.linspace(0.7, 0, 256)))
 
 
 def predicted_vs_observed(
@@ -52,45 +55,57 @@ def predicted_vs_observed(
         ax: Where to draw; by default, in a new figure.
     """
     wording = Wording(language(lang))
-    data, theta = check_data(X, y, check_one_theta(w, b), sample_weight, missing)
-    check_can_read_twice(data, "predicted_vs_observed")
+    with config_context(lang=lang):
+        data, theta = check_data(X, y, check_one_theta(w, b), sample_weight, missing)
+        check_can_read_twice(data, "predicted_vs_observed")
 
-    def predictions() -> Iterator[tuple[Floats, Any]]:
-        for _, rows in used_rows(data):
-            if len(rows.X):
-                yield predict(rows.X, theta.w[0], theta.b[0]), rows.y
+        def predictions() -> Iterator[tuple[Floats, Any]]:
+            for _, rows in used_rows(data):
+                if len(rows.X):
+                    yield predict(rows.X, theta.w[0], theta.b[0]), rows.y
 
-    n, low, high = 0, np.inf, -np.inf
-    dots = []
-    for y_hat, observed in predictions():
-        n += len(y_hat)
-        low = min(y_hat.min(initial=low), observed.min(initial=low))
-        high = max(y_hat.max(initial=high), observed.max(initial=high))
+        n, low, high = 0, np.inf, -np.inf
+        dots = []
+        for y_hat, observed in predictions():
+            n += len(y_hat)
+            low = min(y_hat.min(initial=low), observed.min(initial=low))
+            high = max(y_hat.max(initial=high), observed.max(initial=high))
+            if n <= _MOST_DOTS:
+                dots.append(np.stack([observed, y_hat]))
+        if n == 0:
+            # This raises the error that says why there is no row.
+            total("mean_loss", data, theta.w, theta.b)
+        margin = (
+            max(0.05 * (high - low), 1e-12 * abs(high)) if high > low else 0.05 * abs(high) or 1.0
+        )
+        low, high = low - margin, high + margin
+
+        suffix = f" ({unit})" if unit else ""
+        ax = prepare_axes(
+            ax, wording, wording.say("observed y") + suffix, wording.say("predicted ŷ") + suffix
+        )
+        palette = palette_inside(ax)
         if n <= _MOST_DOTS:
-            dots.append(np.stack([observed, y_hat]))
-    if n == 0:
-        total(
-            "mean_loss", data, theta.w, theta.b
-        )  # This raises the error that says why there is no row.
-    margin = max(0.05 * (high - low), 1e-12 * abs(high)) if high > low else 0.05 * abs(high) or 1.0
-    low, high = low - margin, high + margin
-
-    suffix = f" ({unit})" if unit else ""
-    ax = prepare_axes(
-        ax, wording, wording.say("observed y") + suffix, wording.say("predicted ŷ") + suffix
-    )
-    if n <= _MOST_DOTS:
-        size, alpha = (36, 1.0) if n <= 50 else (12, 0.5)
-        observed, y_hat = np.concatenate(dots, axis=1)
-        ax.scatter(observed, y_hat, s=size, color=BLUE, alpha=alpha, linewidths=0)
-    else:
-        _draw_cells(ax, _count(predictions(), low, high), low, high, wording)
-    ax.plot([low, high], [low, high], color=BRICK, linestyle="--", linewidth=1, label="ŷ = y")
-    ax.legend(loc="upper left", frameon=False)
-    ax.set(xlim=(low, high), ylim=(low, high), aspect="equal")
-    title = wording.examples(n) if data.target is None else f"{data.target}, {wording.examples(n)}"
-    ax.set_title(label(title), fontsize="medium", **literal())
-    return figure_of(ax)
+            size, alpha = (36, 1.0) if n <= 50 else (12, 0.5)
+            observed, y_hat = np.concatenate(dots, axis=1)
+            ax.scatter(observed, y_hat, s=size, color=palette.blue, alpha=alpha, linewidths=0)
+        else:
+            _draw_cells(ax, _count(predictions(), low, high), low, high, wording)
+        ax.plot(
+            [low, high],
+            [low, high],
+            color=palette.brick,
+            linestyle="--",
+            linewidth=1,
+            label="ŷ = y",
+        )
+        ax.legend(loc="upper left", frameon=False, labelcolor=palette.ink)
+        ax.set(xlim=(low, high), ylim=(low, high), aspect="equal")
+        title = (
+            wording.examples(n) if data.target is None else f"{data.target}, {wording.examples(n)}"
+        )
+        set_title(ax, title)
+        return figure_of(ax)
 
 
 def _count(pieces: Iterable[tuple[Any, Any]], low: float, high: float) -> NDArray[np.int64]:
@@ -112,12 +127,10 @@ def _draw_cells(
         np.ma.masked_array(counts, counts == 0),
         origin="lower",
         extent=(low, high, low, high),
-        cmap=_SHADES,
+        cmap=_SHADES if palette_inside(ax) is LIGHT else _SHADES_ON_DARK,
         norm=LogNorm(1, max(10, counts.max())),
         interpolation="nearest",
     )
     whole_number = FuncFormatter(lambda count, _: wording.count(round(count)))
-    bar = ax.figure.colorbar(
-        image, ax=ax, label=wording.say("examples per cell"), format=whole_number
-    )
+    bar = add_colour_bar(ax, image, wording.say("examples per cell"), format=whole_number)
     bar.ax.yaxis.set_minor_locator(NullLocator())

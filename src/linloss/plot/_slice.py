@@ -5,10 +5,12 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from linloss._base.errors import type_error, value_error
 from linloss._base.types import Floats
 from linloss._inputs.theta import check_one_theta
-from linloss._render.symbols import of_feature
+from linloss._render.symbols import of_feature, theta_name
 from linloss._results.summary import Summary
 from linloss._sources.table import list_names
 
@@ -23,6 +25,10 @@ class _Intercept(str):
 INTERCEPT = _Intercept("b")
 
 
+def is_pair(theta: Any) -> bool:
+    return isinstance(theta, tuple | list) and len(theta) == 2
+
+
 class Slice:
     """The θ that differ from a given one in a few parameters. A θ is a vector here, b last."""
 
@@ -34,42 +40,56 @@ class Slice:
         candidates: Mapping[Any, Any] | None,
     ) -> None:
         if not isinstance(summary, Summary):
-            raise TypeError(
-                f"summary must be a Summary, got {type(summary).__name__}; "
-                "make one with linloss.summarize(X, y)"
+            raise type_error(
+                "summary must be a Summary, got {got}; make one with linloss.summarize(X, y)",
+                got=type(summary).__name__,
             )
         if not isinstance(candidates, Mapping | None):
-            raise TypeError(
-                "candidates must map names to θ, as in {'A': (w, b)}, "
-                f"got {type(candidates).__name__}"
+            raise type_error(
+                "candidates must map names to θ, as in {{'A': (w, b)}}, got {got}",
+                got=type(candidates).__name__,
             )
         self.summary = summary
         self.positions = [self._position(parameter) for parameter in parameters]
         if len(set(self.positions)) < len(self.positions):
-            raise ValueError(f"parameters must be two different ones, got {parameters!r}")
+            raise value_error("parameters must be two different ones, got {got!r}", got=parameters)
         self.labels = [self._label(position) for position in self.positions]
 
-        self.theta = self._vector(theta)
+        self.theta = self.vector(theta)
         marked = candidates or {"θ": theta}
-        self.names = [str(name) for name in marked]
-        self.marks = np.array([self._vector(candidate) for candidate in marked.values()])
-        self._mean_square_y = float(summary.mean_loss(np.zeros(summary.n_features), 0))
-        self.mark_losses = self._loss(self.marks)
-        self.on_slice = np.delete(self.marks == self.theta, self.positions, axis=1).all(axis=1)
+        self.names = [theta_name(name) for name in marked]
+        self.marks = np.array([self.vector(candidate) for candidate in marked.values()])
+        self.mean_square_y = float(summary.mean_loss(np.zeros(summary.n_features), 0))
+        self.mark_losses = self.loss(self.marks)
+        self.on_slice = self.holds(self.marks)
 
         lowest = summary.slice_minimum(self.theta[:-1], self.theta[-1], self.positions)
-        self.minimum = self._vector(lowest)[self.positions]
+        self.minimum = self.vector(lowest)[self.positions]
         self.least_loss = float(self._loss_at(self.minimum[np.newaxis])[0])
+
+    def holds(self, thetas: Floats) -> NDArray[np.bool_]:
+        """Say which θ lie in the slice, rather than only above or below a point of it."""
+        return np.asarray(np.delete(thetas == self.theta, self.positions, axis=1).all(axis=1))
 
     def _loss_at(self, points: Floats) -> Floats:
         thetas = np.tile(self.theta, (len(points), 1))
         thetas[:, self.positions] = points
-        return self._loss(thetas)
+        return self.loss(thetas)
 
-    def sample(self) -> tuple[list[Floats], Floats]:
-        """Give each parameter's values on a grid centred on the minimum, and 𝓛 there."""
-        reach = self._reach()
-        steps = np.meshgrid(*[np.linspace(-1, 1, _SAMPLES)] * len(reach))
+    def sample(self, path: Floats | None = None) -> tuple[list[Floats], Floats]:
+        """Give each parameter's values on a grid around the minimum, and 𝓛 there."""
+        points = self.marks[:, self.positions]
+        if path is None:
+            reach = self._reach(points)
+            low, high = -np.ones_like(reach), np.ones_like(reach)
+        else:
+            # A view centred on the minimum would leave a path too little room to show its steps.
+            points = np.vstack([points, path, self.minimum])
+            reach = self._reach(points)
+            shares = (points - self.minimum) / reach
+            margin = np.maximum(0.2 * np.ptp(shares, axis=0), 0.1)
+            low, high = shares.min(axis=0) - margin, shares.max(axis=0) + margin
+        steps = np.meshgrid(*np.linspace(low, high, _SAMPLES).T)
         # 𝓛 is quadratic, so a few values give the whole grid, however many features there are.
         rises = self._loss_at(self.minimum + np.diag(reach)) - self.least_loss
         loss = self.least_loss + np.tensordot(rises, np.square(steps), axes=1)
@@ -78,11 +98,10 @@ class Slice:
             loss += (corner - self.least_loss - rises.sum()) * steps[0] * steps[1]
         return [self.minimum[i] + reach[i] * step for i, step in enumerate(steps)], loss
 
-    def _reach(self) -> Floats:
-        """Go far enough from the minimum to hold the marks, and for 𝓛 to rise."""
-        points = self.marks[:, self.positions]
+    def _reach(self, points: Floats) -> Floats:
+        """Go far enough from the minimum to hold the points, and for 𝓛 to rise."""
         rise = max(self._loss_at(points).max() - self.least_loss, 0.01 * self.least_loss)
-        rise = rise or 0.01 * self._mean_square_y  # Every mark is a perfect fit.
+        rise = rise or 0.01 * self.mean_square_y  # Every mark is a perfect fit.
         step = np.maximum(np.abs(self.minimum), 1.0)
         step_rise = self._loss_at(self.minimum + np.diag(step)) - self.least_loss
         # A parameter that does not act on 𝓛 gives no scale.
@@ -90,13 +109,13 @@ class Slice:
         step[scaled] *= np.sqrt(rise / step_rise[scaled])
         return np.asarray(1.6 * np.maximum(step, np.abs(points - self.minimum).max(axis=0)))
 
-    def _loss(self, thetas: Floats) -> Floats:
+    def loss(self, thetas: Floats) -> Floats:
         loss = self.summary.mean_loss(thetas[:, :-1], thetas[:, -1])
-        return np.where(loss <= _NOISE * self._mean_square_y, 0.0, loss)
+        return np.where(loss <= _NOISE * self.mean_square_y, 0.0, loss)
 
-    def _vector(self, theta: Any) -> Floats:
-        if not isinstance(theta, tuple | list) or len(theta) != 2:
-            raise TypeError(f"each θ must be a Theta or a pair (w, b), got {theta!r}")
+    def vector(self, theta: Any) -> Floats:
+        if not is_pair(theta):
+            raise type_error("each θ must be a Theta or a pair (w, b), got {got!r:.40}", got=theta)
         aligned = self.summary._lined_up(check_one_theta(*theta))
         return np.append(aligned.w, aligned.b)
 
@@ -111,13 +130,18 @@ class Slice:
         elif names.count(parameter) == 1:
             return names.index(parameter)
         elif parameter == "b":
-            raise ValueError(
-                f"'b' is both a feature and the intercept; give the position {names.index('b')} "
-                f"for the feature, or {d} for the intercept"
+            raise value_error(
+                "'b' is both a feature and the intercept; give the position {feature} "
+                "for the feature, or {d} for the intercept",
+                feature=names.index("b"),
+                d=d,
             )
         known = list_names([name for name in names if name is not None])
-        raise ValueError(
-            f"a parameter must be a name ({known}) or a position from 0 to {d}, got {parameter!r}"
+        raise value_error(
+            "a parameter must be a name ({known}) or a position from 0 to {d}, got {got!r}",
+            known=known,
+            d=d,
+            got=parameter,
         )
 
     def _label(self, position: int) -> str:
