@@ -12,6 +12,7 @@ from linloss._base.errors import type_error
 from linloss._sources.files import cells, numbers
 from linloss._sources.files.arrays import one_array, starts_with_any, text_scalar, to_floats
 from linloss._sources.files.base import ArrowArray, Dialect
+from linloss._sources.files.columnar import MIXED
 
 _FORMULA_STARTS = b"=+-@ \t\r\n"
 _FORMULA = r"^\s*[=+\-@]\s*\S"
@@ -62,6 +63,8 @@ def extended(lines: ArrowArray, column: ArrowArray, dialect: Dialect) -> memoryv
 def as_text(column: ArrowArray, name: str, decimal: str) -> ArrowArray:
     column = one_array(column) if isinstance(column, pa.ChunkedArray) else column
     kind = column.type
+    if kind == MIXED:
+        return pc.coalesce(as_text(column.field(1), name, decimal), column.field(0))
     if pa.types.is_duration(kind):  # pyarrow would write a count with no unit.
         return pc.binary_join_element_wise(column.cast(pa.string()), kind.unit, " ")
     try:

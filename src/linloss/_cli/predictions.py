@@ -6,16 +6,18 @@ from collections import Counter
 from collections.abc import Container, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 import linloss
 from linloss._base.atomic import atomic_write
-from linloss._base.errors import Message, value_error
+from linloss._base.errors import Message, type_error, value_error
 from linloss._base.language import language
 from linloss._base.terminal import show
 from linloss._base.types import Floats
@@ -24,6 +26,7 @@ from linloss._cli.outputs import output_format
 from linloss._inputs.faults import no_rows
 from linloss._sources.files.arrays import from_floats, text_scalar
 from linloss._sources.files.base import ArrowArray, Dialect, Part
+from linloss._sources.files.columnar import MIXED
 from linloss._sources.files.names import loosely
 from linloss._sources.files.prefetch import map_ahead
 from linloss._sources.files.table import Files
@@ -31,6 +34,11 @@ from linloss._sources.table import Piece
 
 _USUAL = {"en": Dialect(",", ".", True), "fr": Dialect(";", ",", True)}
 _MOST_THREADS = 4
+_BARE_NUMBER = r"^[\s\pZ]*[-+−]?[\d\pZ'’.,]*[.,]\d+(?:[eE][-+]?\d+)?[\s\pZ]*$"
+# This has a unit or not. A date such as 31.12.2026 reads the same under either mark.
+_MARKED_NUMBER = (
+    r"^[^\pL\d]*(?:[\d\pZ'’,]*\.\d+|[\d\pZ'’.]*,\d+|\d{1,3}(?:[.,]\d{3})+)(?:[eE][-+]?\d+)?\D*$"
+)
 
 # A column is known across files by its name, and by how many of that name come before it.
 Key: TypeAlias = tuple[str, int]
@@ -63,13 +71,15 @@ def write_predictions(
     names = list(theta.w)
     with closing(_estimates(table, theta, missing)) as estimates:
         first = next(estimates)
-        rows = chain([first], estimates)
+        rows: Iterable[_Estimated] = chain([first], estimates)
         samples = table.first_parts(names) if len(table.paths) > 1 else [first.part]
         if output and kind == "parquet":
             with atomic_write(output) as file:
                 _write_parquet(rows, samples, file)
             return
-        dialect = table.dialect(names) or _USUAL[language()]
+        dialects = list(table.dialects(names))
+        dialect = next(filter(None, dialects), _USUAL[language()])
+        rows = _with_one_mark(rows, dialects, dialect.decimal, table.file_names)
         if output is None:
             write_csv(rows, samples, sys.stdout.buffer, dialect._replace(byte_order_mark=False))
             return
@@ -103,6 +113,40 @@ def _estimates(
             n=n_rows,
         )
         show(f"linloss: {note}", sys.stderr)
+
+
+def _with_one_mark(
+    rows: Iterable[_Estimated], dialects: Sequence[Dialect | None], decimal: str, files: list[str]
+) -> Iterator[_Estimated]:
+    """Keep out any number that the output's decimal mark would turn into another."""
+    for part, y_hat in rows:
+        own = dialects[part.file]
+        if own is None:
+            yield _Estimated(part._replace(cells=partial(_remarked, part, decimal)), y_hat)
+            continue
+        # Converting is not safe, as a column that was not read may hold codes such as 1.10.
+        for column in part.cells() if own.decimal != decimal else ():
+            if len(found := column.filter(pc.match_substring_regex(column, _MARKED_NUMBER))):
+                raise value_error(
+                    "{place} has {cell!r}, and its decimal mark is not that of {first}: write a "
+                    ".parquet file with -o, or take each file alone",
+                    place=files[part.file],
+                    cell=found[0].as_py(),
+                    first=next(name for name, each in zip(files, dialects, strict=True) if each),
+                )
+        yield _Estimated(part, y_hat)
+
+
+def _remarked(part: Part, decimal: str) -> list[ArrowArray]:
+    """Give all the columns, with this mark in the wanted numbers that are stored as text."""
+    cells = list(part.cells())
+    for position, values in zip(part.positions, part.piece.columns, strict=True):
+        if cells[position].type in (pa.string(), MIXED):
+            text = csv_output.as_text(cells[position], "", decimal)
+            read = csv_output.as_text(_as_read(part, values), "", decimal)
+            is_bare = pc.match_substring_regex(text, _BARE_NUMBER)
+            cells[position] = pc.coalesce(pc.if_else(is_bare, read, text), text)
+    return cells
 
 
 def write_csv(
@@ -163,7 +207,13 @@ def _write_parquet(rows: Iterable[_Estimated], samples: Iterable[Part], file: Bi
     schema = pa.schema(
         [*zip(names, types, strict=True), (_free_name("y_hat", names), pa.float64())]
     )
-    with pq.ParquetWriter(file, schema) as writer:
+    try:
+        writer = pq.ParquetWriter(file, schema)
+    except pa.ArrowException:
+        for field in schema:
+            _check_storable(field)
+        raise
+    with writer:
         for part, y_hat in rows:
             found = dict(_keyed(part.header, _typed_cells(part)))
             cells = [
@@ -172,13 +222,33 @@ def _write_parquet(rows: Iterable[_Estimated], samples: Iterable[Part], file: Bi
             writer.write_table(pa.Table.from_arrays([*cells, from_floats(y_hat)], schema=schema))
 
 
+def _check_storable(field: Any) -> None:
+    import pyarrow.parquet as pq
+
+    try:
+        pq.ParquetWriter(pa.BufferOutputStream(), pa.schema([field])).close()
+    except pa.ArrowException:
+        raise type_error(
+            "column {name!r} holds {kind}, which Parquet cannot: remove it from the input, or "
+            "store it as text",
+            name=field.name,
+            kind=str(field.type),
+        ) from None
+
+
 def _typed_cells(part: Part) -> list[ArrowArray]:
     """Give all the columns, with the numbers that were read in place of their text."""
-    cells = list(part.cells())
+    cells = [
+        csv_output.as_text(each, "", ".") if each.type == MIXED else each for each in part.cells()
+    ]
     for position, values in zip(part.positions, part.piece.columns, strict=True):
         if pa.types.is_string(cells[position].type):
-            cells[position] = from_floats(np.insert(values, list(part.piece.empty_rows), np.nan))
+            cells[position] = _as_read(part, values)
     return cells
+
+
+def _as_read(part: Part, values: Any) -> ArrowArray:
+    return from_floats(np.insert(values, list(part.piece.empty_rows), np.nan))
 
 
 def _widened(field: Any, other: Any) -> Any:
@@ -192,11 +262,28 @@ def _widened(field: Any, other: Any) -> Any:
         for each in (field, other)
     ]
     try:
-        return pa.unify_schemas(
+        widened = pa.unify_schemas(
             [pa.schema({field.name: kind}) for kind in kinds], promote_options="permissive"
         ).field(0)
     except pa.ArrowException:
         raise _no_common_type(field.name, *kinds) from None
+    # pyarrow checks that a float holds an integer, but rounds a decimal without a word.
+    if any(_decimals(kind) - _decimals(widened.type) for kind in kinds):
+        raise _no_common_type(field.name, *kinds)
+    return widened
+
+
+def _decimals(kind: Any) -> set[tuple[str, ...]]:
+    """Give the path to each decimal within a type."""
+    if pa.types.is_dictionary(kind):
+        return _decimals(kind.value_type)
+    if pa.types.is_decimal(kind):
+        return {()}
+    return {
+        (field.name if pa.types.is_struct(kind) else "", *path)
+        for field in map(kind.field, range(kind.num_fields))
+        for path in _decimals(field.type)
+    }
 
 
 def _cast(column: ArrowArray, field: Any) -> ArrowArray:

@@ -8,7 +8,14 @@ import pyarrow as pa
 
 from linloss._base.errors import Message
 from linloss._sources.files.base import Part, Reader
-from linloss._sources.files.columnar import parts_of, reporting_damage, stored_names, visible_names
+from linloss._sources.files.columnar import (
+    parts_of,
+    range_index,
+    reporting_damage,
+    stored_names,
+    visible_names,
+    with_index,
+)
 
 _END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 
@@ -24,14 +31,19 @@ class ArrowReader(Reader):
     def _parts(self, names: Sequence[Any], whole: bool) -> Iterator[Part]:
         with self._open([]) as (_, reader):
             header = reader.schema.names
+            index = (
+                range_index(reader.schema, lambda: sum(map(len, _batches(reader)))) if whole else {}
+            )
         wanted = stored_names(header, names, self.name)
         with self._open([] if whole else sorted(map(header.index, wanted))) as (file, reader):
             n_batches = getattr(reader, "num_record_batches", None)  # A stream does not tell.
-            batches = reader if n_batches is None else map(reader.get_batch, range(n_batches))
-            for count, batch in enumerate(batches, 1):
+            first_row = 0
+            for count, batch in enumerate(_batches(reader), 1):
                 batch.validate(full=True)  # Unlike Parquet, nothing else checks these bytes.
                 progress = file.tell() / file.size() if n_batches is None else count / n_batches
-                yield from parts_of([pa.Table.from_batches([batch])], wanted, self.name, progress)
+                tables = with_index([pa.Table.from_batches([batch])], index, first_row)
+                yield from parts_of(tables, wanted, self.name, progress)
+                first_row += len(batch)
 
     @contextmanager
     def _open(self, positions: list[int]) -> Iterator[tuple[Any, Any]]:
@@ -47,3 +59,8 @@ class ArrowReader(Reader):
                 file,
                 (pa.ipc.open_stream if is_stream else pa.ipc.open_file)(file, options=options),
             )
+
+
+def _batches(reader: Any) -> Iterator[Any]:
+    n_batches = getattr(reader, "num_record_batches", None)
+    return iter(reader) if n_batches is None else map(reader.get_batch, range(n_batches))

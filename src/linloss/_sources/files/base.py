@@ -40,6 +40,7 @@ class Part(NamedTuple):
     lines: Callable[[str], Lines | None] | None = None
     # The unit that each wanted column's cells are written with, "" for none, and where it is seen.
     units: Sequence[dict[str, int]] = ()
+    file: int = 0  # The position of its file among those of the table.
 
 
 class Reader(ABC):

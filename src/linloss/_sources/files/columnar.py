@@ -1,9 +1,10 @@
 """What the formats that store typed columns share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from linloss._sources.files.archive import damaged
@@ -11,11 +12,40 @@ from linloss._sources.files.base import ArrowTable, Part
 from linloss._sources.files.names import match_columns
 from linloss._sources.frames import Frame
 
+# A column of text in which the fractions stay numbers until the output's decimal mark is known.
+MIXED = pa.sparse_union([pa.field("text", pa.string()), pa.field("fraction", pa.float64())])
+
 
 def visible_names(schema: Any) -> list[str]:
     """List the columns, except an index that pandas stored."""
     index = (schema.pandas_metadata or {}).get("index_columns", [])
     return [name for name in schema.names if name not in index]
+
+
+def range_index(schema: Any, count_rows: Callable[[], int]) -> dict[str, range]:
+    """Give a named index that pandas stored as a start and a step, and not as a column."""
+    ranges = {
+        str(index["name"]): range(index["start"], index["stop"], index["step"])
+        for index in (schema.pandas_metadata or {}).get("index_columns", [])
+        if isinstance(index, dict) and index.get("name") is not None
+    }
+    # The description outlives a filter on the rows, and pandas then ignores it too.
+    return {name: values for name, values in ranges.items() if len(values) == count_rows()}
+
+
+def with_index(
+    tables: Iterable[ArrowTable], index: dict[str, range], first_row: int
+) -> Iterator[ArrowTable]:
+    """Add such an index as the last column, where pandas stores any other."""
+    for table in tables:
+        indexed = table
+        for name, values in index.items():
+            own = values[first_row : first_row + len(table)]
+            column = pa.array(own.start + own.step * np.arange(len(own), dtype=np.int64))
+            label = "__index_level_0__" if name in table.column_names else name
+            indexed = indexed.append_column(label, column)
+        first_row += len(table)
+        yield indexed
 
 
 def stored_names(header: Sequence[str], names: Sequence[Any], place: str) -> list[str]:

@@ -2,16 +2,19 @@
 
 import json
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
+from decimal import Decimal
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
 
 import pyarrow as pa
 import pyarrow.json
 
 from linloss._base.errors import value_error
-from linloss._sources.files.base import ArrowTable, Part, Reader
+from linloss._sources.files.arrays import to_floats
+from linloss._sources.files.base import ArrowArray, ArrowTable, Part, Reader
 from linloss._sources.files.columnar import parts_of, stored_names
 from linloss._sources.files.header import TOP_ROWS
 from linloss._sources.files.options import Scan
@@ -19,6 +22,11 @@ from linloss._sources.files.paths import File
 from linloss._sources.files.text import LONGEST_ROW_BYTES, TextFile, count_lines, whole_lines
 
 _CUT_BYTES = 2**21
+_LONG_INTEGER = pa.decimal128(38, 0)
+_TEXT_OR_NAN = re.compile(rb'("[^"\\]*(?:\\.[^"\\]*)*"?)|NaN')
+
+_Path: TypeAlias = tuple[str, ...]  # The keys that lead to a value.
+_T = TypeVar("_T")
 
 
 class JsonReader(Reader):
@@ -43,7 +51,8 @@ class JsonReader(Reader):
     def _parts(
         self, data: bytearray, first_line: int, schema: Any, wanted: list[str], progress: float
     ) -> Iterator[Part]:
-        parts = list(parts_of([self._table(data, first_line, schema)], wanted, self.name, progress))
+        table = self._parsed(data, first_line, partial(_read, schema))
+        parts = list(parts_of([table], wanted, self.name, progress))
         place = partial(self._place, data, first_line)
         return (part._replace(piece=part.piece._replace(place=place)) for part in parts)
 
@@ -53,41 +62,71 @@ class JsonReader(Reader):
         with closing(self._cuts()) as cuts:
             data, _, _ = next(cuts)
         for number, line in enumerate(data.splitlines()[:TOP_ROWS], 1):
-            try:
-                row = json.loads(line) if line.strip() else {}
-                examples |= {key: value for key, value in row.items() if examples.get(key) is None}
-            except (ValueError, AttributeError, RecursionError):
-                raise value_error(
-                    "{place} is not one whole JSON object: save the table as JSON Lines, with one "
-                    "object on each line",
-                    place=self._file.line(number),
-                ) from None
+            row = self._object(_without_nan(line), number)
+            examples |= {key: value for key, value in row.items() if examples.get(key) is None}
         return examples
 
-    def _whole_schema(self) -> Any:
-        """Find a type that holds all the values of each key. A date is kept as its text."""
-        schema = pa.schema([])
-        for data, first_line, _ in self._cuts():
-            fields = self._table(data, first_line, None).schema
-            found = [
-                f.with_type(pa.string()) if pa.types.is_timestamp(f.type) else f for f in fields
-            ]
-            try:
-                schema = pa.unify_schemas([schema, pa.schema(found)], promote_options="permissive")
-            except pa.ArrowException as error:
-                raise self._unreadable(self._file.line(first_line), error) from error
-        return schema
-
-    def _table(self, data: bytearray, first_line: int, schema: Any) -> ArrowTable:
-        reading = pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1)
-        parsing = pyarrow.json.ParseOptions(
-            schema, unexpected_field_behavior="ignore" if schema else "infer"
+    def _object(self, line: bytes | bytearray, number: int) -> dict[str, Any]:
+        with suppress(ValueError, RecursionError):
+            if isinstance(row := json.loads(line) if line.strip() else {}, dict):
+                return row
+        raise value_error(
+            "{place} is not one whole JSON object: save the table as JSON Lines, with one "
+            "object on each line",
+            place=self._file.line(number),
         )
-        try:
-            return pyarrow.json.read_json(pa.BufferReader(data), reading, parsing)
-        except pa.ArrowInvalid as error:
-            cause, row = re.fullmatch(r"(?s)(.*?)(?: in row (\d+))?", str(error)).groups("0")  # type: ignore[union-attr]
-            raise self._unreadable(self._place(data, first_line, int(row)), cause) from error
+
+    def _whole_schema(self) -> Any:
+        """Find a type that holds all the values of each key."""
+        schema, large = pa.schema([]), set[_Path]()
+        for data, first_line, _ in self._cuts():
+            schema, table = self._parsed(data, first_line, partial(_widened, schema))
+            for name, column in zip(table.column_names, table.columns, strict=True):
+                large.update(path for chunk in column.chunks for path in _large(chunk, (name,)))
+        floats = {path for path, kind in _leaves(pa.struct(schema)) if kind == pa.float64()}
+        exact = self._integers_among(large & floats) if large & floats else set()
+        return _retyped(schema, lambda path, kind: _LONG_INTEGER if path in exact else kind)
+
+    def _integers_among(self, paths: set[_Path]) -> set[_Path]:
+        """Give the keys that hold only integers, and refuse to round an integer of another."""
+        integers, rounded = set(paths), dict[_Path, int]()
+        for data, first_line, _ in self._cuts():
+            for number, line in enumerate(data.splitlines(), first_line):
+                for path, value in _numbers(self._object(_without_nan(line), number)):
+                    if path not in paths:
+                        continue
+                    if isinstance(value, float) or abs(value) >= 10**_LONG_INTEGER.precision:
+                        integers.discard(path)
+                    # Some writers spell out a large float, as its shortest digits and then zeros.
+                    if isinstance(value, int) and value != Decimal(repr(float(Decimal(value)))):
+                        rounded.setdefault(path, number)
+        for path, number in rounded.items():
+            if path not in integers:
+                raise value_error(
+                    "{place}, column {name!r}: an integer is too long to be copied exactly with "
+                    "the other numbers of its column: write the column as text, between quotes",
+                    place=self._file.line(number),
+                    name=".".join(path),
+                )
+        return integers
+
+    def _parsed(self, data: bytearray, first_line: int, parse: Callable[[Any], _T]) -> _T:
+        """Parse these lines, or name the first that is at fault, which pyarrow does not tell."""
+        with suppress(pa.ArrowException):
+            return parse(data)
+        lines = [_without_nan(line) for line in data.splitlines() if line.strip()]
+        with suppress(pa.ArrowException):
+            return parse(b"\n".join(lines))
+
+        def fault(row: int) -> str:
+            try:
+                parse(b"\n".join(lines[: row + 1]))
+            except pa.ArrowException as error:
+                return re.sub(r" in row \d+$", "", str(error))
+            return ""
+
+        row = bisect_left(range(len(lines)), True, key=lambda row: bool(fault(row)))
+        raise self._unreadable(self._place(data, first_line, row), fault(row))
 
     def _cuts(self) -> Any:
         first_line = 1
@@ -115,3 +154,70 @@ class JsonReader(Reader):
             place=place,
             error=str(cause),
         )
+
+
+def _read(schema: Any, data: bytes) -> ArrowTable:
+    reading = pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1)
+    parsing = pyarrow.json.ParseOptions(
+        schema, unexpected_field_behavior="ignore" if schema else "infer"
+    )
+    return pyarrow.json.read_json(pa.BufferReader(data), reading, parsing)
+
+
+def _without_nan(line: bytearray) -> bytes | bytearray:
+    """Put null for the NaN that Python writes, which is not JSON."""
+    return _TEXT_OR_NAN.sub(lambda found: found[1] or b"null", line) if b"NaN" in line else line
+
+
+def _widened(schema: Any, data: bytes) -> tuple[Any, ArrowTable]:
+    """Give a schema that holds these lines too, and their table. A date is kept as its text."""
+    table = _read(None, data)
+    found = _retyped(
+        table.schema, lambda _, kind: pa.string() if pa.types.is_timestamp(kind) else kind
+    )
+    return pa.unify_schemas([schema, found], promote_options="permissive"), table
+
+
+def _retyped(schema: Any, change: Callable[[_Path, Any], Any]) -> Any:
+    """Change the types of plain values, however deep they are."""
+
+    def changed(kind: Any, path: _Path) -> Any:
+        if pa.types.is_struct(kind):
+            return pa.struct([(f.name, changed(f.type, (*path, f.name))) for f in kind])
+        if pa.types.is_list(kind):
+            return pa.list_(changed(kind.value_type, path))
+        return change(path, kind)
+
+    return pa.schema(changed(pa.struct(schema), ()))
+
+
+def _leaves(kind: Any, path: _Path = ()) -> Iterator[tuple[_Path, Any]]:
+    if pa.types.is_struct(kind):
+        for field in kind:
+            yield from _leaves(field.type, (*path, field.name))
+    elif pa.types.is_list(kind):
+        yield from _leaves(kind.value_type, path)
+    else:
+        yield path, kind
+
+
+def _large(array: ArrowArray, path: _Path) -> Iterator[_Path]:
+    """Yield the keys that have a number beyond the integers that a float holds exactly."""
+    if pa.types.is_struct(array.type):
+        for field, child in zip(array.type, array.flatten(), strict=True):
+            yield from _large(child, (*path, field.name))
+    elif pa.types.is_list(array.type):
+        yield from _large(array.flatten(), path)
+    elif array.type in (pa.int64(), pa.float64()) and (abs(to_floats(array)) >= 2**53).any():
+        yield path
+
+
+def _numbers(value: Any, path: _Path = ()) -> Iterator[tuple[_Path, float]]:
+    if isinstance(value, dict):
+        for key, each in value.items():
+            yield from _numbers(each, (*path, key))
+    elif isinstance(value, list):
+        for each in value:
+            yield from _numbers(each, path)
+    elif isinstance(value, int | float):
+        yield path, value

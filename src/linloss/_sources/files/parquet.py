@@ -9,7 +9,14 @@ import pyarrow.parquet as pq
 
 from linloss._core.config import thread_count
 from linloss._sources.files.base import ArrowTable, Part, Reader
-from linloss._sources.files.columnar import parts_of, reporting_damage, stored_names, visible_names
+from linloss._sources.files.columnar import (
+    parts_of,
+    range_index,
+    reporting_damage,
+    stored_names,
+    visible_names,
+    with_index,
+)
 
 # These sizes are in cells. Small row groups are read together, and large ones a batch at a time.
 _BATCH_CELLS = 2**20
@@ -23,6 +30,8 @@ class _Load(NamedTuple):
     columns: list[str] | None  # None stands for all.
     row_groups: list[int]
     n_rows: int
+    first_row: int
+    pandas_index: dict[str, range]
 
 
 class ParquetReader(Reader):
@@ -33,18 +42,22 @@ class ParquetReader(Reader):
     def loads(self, names: Sequence[Any], whole: bool) -> Iterator[Callable[[], Iterator[Part]]]:
         with reporting_damage(self.name):
             metadata = pq.read_metadata(self.path)
-            header = metadata.schema.to_arrow_schema().names
+            schema = metadata.schema.to_arrow_schema()
+        header = schema.names
+        pandas_index = range_index(schema, lambda: metadata.num_rows) if whole else {}
         wanted = stored_names(header, names, self.name)
         sizes = [metadata.row_group(i).num_rows for i in range(metadata.num_row_groups)]
         most_rows = _BATCH_CELLS // len(header if whole else wanted)
-        row_groups, n_rows = [], 0
+        row_groups, n_rows, first_row = [], 0, 0
         for index, size in enumerate(sizes):
             row_groups.append(index)
             n_rows += size
             if index + 1 == len(sizes) or n_rows + sizes[index + 1] > most_rows:
-                load = _Load(metadata, None if whole else wanted, row_groups, n_rows)
+                load = _Load(
+                    metadata, None if whole else wanted, row_groups, n_rows, first_row, pandas_index
+                )
                 yield partial(self._parts, load, wanted, (index + 1) / len(sizes))
-                row_groups, n_rows = [], 0
+                row_groups, n_rows, first_row = [], 0, first_row + n_rows
 
     def _parts(self, load: _Load, wanted: list[str], progress: float) -> Iterator[Part]:
         """Decode a load at once, unless it is so large that it must be streamed."""
@@ -65,5 +78,6 @@ class ParquetReader(Reader):
             reporting_damage(self.name),
             pq.ParquetFile(self.path, metadata=load.metadata, **options) as file,
         ):
-            for batch in file.iter_batches(n_rows, load.row_groups, load.columns, use_threads):
-                yield pa.Table.from_batches([batch])
+            batches = file.iter_batches(n_rows, load.row_groups, load.columns, use_threads)
+            tables = (pa.Table.from_batches([batch]) for batch in batches)
+            yield from with_index(tables, load.pandas_index, load.first_row)

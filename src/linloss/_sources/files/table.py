@@ -48,6 +48,7 @@ class Files:
                 files = [file._replace(name=shown_as.get(file.path, file.name)) for file in files]
             self._readers = open_readers(files, self._options)
         self.paths = [file.path for file, _ in self._readers]
+        self.file_names = [file.name for file, _ in self._readers]
         # This is told the share of the table that a pass has read, from 0 to 1.
         self.on_progress: Callable[[float], None] = lambda share: None
 
@@ -89,7 +90,7 @@ class Files:
                     place = piece.place or partial(_row_of, name, first_rows[index])
                     first_rows[index] += piece.n_rows
                     _check_units(part, place, names, units)
-                    yield part._replace(piece=piece._replace(place=place))
+                    yield part._replace(piece=piece._replace(place=place), file=index)
                     self.on_progress((index + part.progress) / len(self._readers))
 
     def first_parts(self, names: Sequence[Any]) -> Iterator[Part]:
@@ -99,13 +100,12 @@ class Files:
             with closing(parts):
                 yield from islice((part for part in parts if part.piece.n_rows), 1)
 
-    def dialect(self, names: Sequence[Any]) -> Dialect | None:
-        """Give the conventions of the first file, if it is text."""
-        file, reader = self._readers[0]
-        opened = reader()
-        return opened.dialect(
-            [name for name in names if name not in _keys_among(names, file, opened)]
-        )
+    def dialects(self, names: Sequence[Any]) -> Iterator[Dialect | None]:
+        """Yield the conventions of each file, or None if it is not text."""
+        for file, open_reader in self._readers:
+            reader = open_reader()
+            keys = _keys_among(names, file, reader)
+            yield reader.dialect([name for name in names if name not in keys])
 
     def _loads(
         self, index: int, names: Sequence[Any], whole: bool

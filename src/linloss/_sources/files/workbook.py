@@ -2,9 +2,10 @@
 
 import datetime
 import zipfile
-from collections.abc import Collection, Generator, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from linloss._base.types import Floats
 from linloss._sources.files import formulas
 from linloss._sources.files import header as headers
 from linloss._sources.files.base import ArrowArray
+from linloss._sources.files.columnar import MIXED
 from linloss._sources.files.header import Header
 from linloss._sources.files.names import match_columns
 from linloss._sources.files.section import Kind, Section
@@ -25,6 +27,7 @@ from linloss._sources.table import list_names
 
 # calamine holds a whole sheet in memory.
 _LARGEST_UNZIPPED_BYTES = 2**30
+_ALL_COLUMNS = range(2**14)
 _NUMBER_TYPES = {float, int}
 _KEPT_TYPES = ({bool}, {datetime.date}, {datetime.datetime}, {datetime.time})
 
@@ -32,6 +35,7 @@ _KEPT_TYPES = ({bool}, {datetime.date}, {datetime.datetime}, {datetime.time})
 @dataclass(frozen=True)
 class _SheetHeader(Header):
     section: "_SheetSection"
+    check_formulas: Callable[[Collection[int]], None]
 
 
 class WorkbookReader(SpreadsheetReader[_SheetHeader]):
@@ -56,6 +60,8 @@ class WorkbookReader(SpreadsheetReader[_SheetHeader]):
         return self._found[1]
 
     def sections(self, header: _SheetHeader, whole: bool = False) -> Generator[Section, None, None]:
+        if whole:
+            header.check_formulas(_ALL_COLUMNS)
         yield header.section  # The sheet is in memory already.
 
     def _find_sheet(self, names: Sequence[Any]) -> tuple[Any, int, list[str] | None]:
@@ -63,7 +69,7 @@ class WorkbookReader(SpreadsheetReader[_SheetHeader]):
         found: list[tuple[Any, int, list[str] | None]] = []
         guesses, choice = [], self.options.header
         for sheet in self._sheets():
-            rows, place = _top_rows(sheet), self._name_of(sheet)
+            rows, place = _top_rows(sheet), self._name_of(sheet.name)
             if (first := headers.first_row_of_data(rows, names, choice, place)) is not None:
                 found.append((sheet, first, None))
             elif choice is not False and (indexes := headers.rows_with_names(rows, names, choice)):
@@ -91,23 +97,26 @@ class WorkbookReader(SpreadsheetReader[_SheetHeader]):
     ) -> _SheetHeader:
         (top, left), cells = sheet.start, written or headers.numbered(sheet.width)
         rows = sheet.to_python(preserve_errors=True)[first:]
-        section = _SheetSection(rows, top + first + 1, self._name_of(sheet))
+        section = _SheetSection(rows, top + first + 1, self._name_of(sheet.name))
         positions = match_columns(cells, names, section.place(-1))
         # A formula that was never calculated shows as an empty cell or as 0.
         doubtful = [left + i for i in positions if not all(row[i] for row in rows) or not rows]
-        if doubtful and (
-            address := formulas.first_uncalculated(self.path, sheet.name, doubtful, top + first + 1)
-        ):
+        check = partial(self._check_formulas, sheet.name, top + first + 1)
+        if doubtful:
+            check(doubtful)
+        return _SheetHeader(cells, positions, written is not None, section, check)
+
+    def _check_formulas(self, sheet: str, first_row: int, columns: Collection[int]) -> None:
+        if address := formulas.first_uncalculated(self.path, sheet, columns, first_row):
             raise value_error(
                 "cell {address} of {place} holds a formula that was never calculated: open the "
                 "workbook in a spreadsheet program, recalculate it and save it",
                 address=address,
                 place=self._name_of(sheet),
             )
-        return _SheetHeader(cells, positions, written is not None, section)
 
-    def _name_of(self, sheet: Any) -> str:
-        return Message("sheet {sheet!r} of {file}", sheet=sheet.name, file=self.name)
+    def _name_of(self, sheet: str) -> str:
+        return Message("sheet {sheet!r} of {file}", sheet=sheet, file=self.name)
 
     def _sheets(self) -> Iterator[Any]:
         """Load the sheet that was asked for, or else each visible one."""
@@ -206,10 +215,22 @@ def _types(cells: Sequence[Any]) -> set[type]:
 def _as_typed(cells: Sequence[Any]) -> ArrowArray:
     """Keep a column's type if it has only one. A workbook stores even whole numbers as floats."""
     types, values = _types(cells), [None if cell == "" else cell for cell in cells]
+    if not types:
+        return pa.nulls(len(cells))  # This goes with any type that another file gives the column.
     if types <= _NUMBER_TYPES:
         is_whole = all(cell % 1 == 0 and abs(cell) < 2**63 for cell in values if cell is not None)
         return pa.array(values, pa.float64()).cast(pa.int64() if is_whole else pa.float64())
-    return pa.array(values if types in _KEPT_TYPES else list(map(_text, cells)))
+    if types in _KEPT_TYPES:
+        return pa.array(values)
+    text = pa.array(list(map(_text, cells)))
+    if float not in types:
+        return text
+    fractions = pa.array(
+        [cell if type(cell) is float and cell % 1 else None for cell in cells], pa.float64()
+    )
+    return pa.UnionArray.from_sparse(
+        fractions.is_valid().cast(pa.int8()), [text, fractions], [field.name for field in MIXED]
+    )
 
 
 def _top_rows(sheet: Any) -> list[list[str]]:
