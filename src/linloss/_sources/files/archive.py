@@ -95,7 +95,8 @@ def _unpacking(file: BinaryIO, packing: str | None, name: str) -> Any:
     if _WORKBOOK_PARTS.intersection(archive.namelist()):
         file.seek(0)
         return file
-    tables = [part for part in archive.namelist() if is_data(part) and not part.endswith("/")]
+    parts = [part for part in archive.namelist() if not part.endswith("/")]
+    tables = list(filter(is_data, parts)) or [part for part in parts if is_data(part, "*.log")]
     if len(tables) != 1:
         raise value_error(
             "{place} must hold one table, got {n} ({names}): unpack it, and name those to read",

@@ -11,10 +11,13 @@ from urllib.parse import unquote
 
 from linloss._base.errors import Message, value_error
 
-_NOT_DATA = re.compile(
-    r"[._]|~\$|(?:readme|licen[cs]e|lisez-?moi|copying|changelog)\b|(?:thumbs\.db|desktop\.ini)$"
-    r"|.*\.(?:md|rst|pdf|html?|docx?|png|jpe?g|svg|py|ipynb|r|sql|sh|ya?ml|toml|xml|log|crc|names)$",
-    re.IGNORECASE,
+_HIDDEN = ("_", ".", "~$")
+_DOCUMENT = re.compile(
+    r"(?:readme|licen[cs]e|lisez-?moi|copying|changelog)(?:\.(?:txt|md|rst))?"
+    r"|thumbs\.db|desktop\.ini"
+)
+_OTHER_EXTENSION = re.compile(
+    r"\.(?:md|rst|pdf|html?|docx?|png|jpe?g|svg|py|ipynb|r|sql|sh|ya?ml|toml|xml|log|crc|names)$"
 )
 _NULL_KEY = "__HIVE_DEFAULT_PARTITION__"
 # Each of these keeps a log that tells which rows of its files have been deleted.
@@ -60,9 +63,16 @@ def find_files(paths: Path | tuple[Path, ...]) -> list[File]:
     return files
 
 
-def is_data(name: str) -> bool:
-    """Tell a file of a table from the hidden files and documents that are kept beside it."""
-    return not any(_NOT_DATA.match(part) for part in name.split("/"))
+def is_data(name: str, pattern: str = "") -> bool:
+    """Tell a file of a table from the hidden files and documents that are kept beside it.
+
+    An extension that the pattern spells out is taken for that of a table.
+    """
+    parts = name.lower().split("/")
+    if any(part.startswith(_HIDDEN) for part in parts) or _DOCUMENT.fullmatch(parts[-1]):
+        return False
+    extension = _OTHER_EXTENSION.search(parts[-1])
+    return not extension or extension[0] in pattern.lower()
 
 
 def _expand(path: Path) -> tuple[list[tuple[Path, bool]], Path]:
@@ -74,7 +84,11 @@ def _expand(path: Path) -> tuple[list[tuple[Path, bool]], Path]:
     elif any(character in str(path) for character in "*?["):
         root = next(parent for parent in path.parents if parent.is_dir())
         names = glob.glob(str(path.relative_to(root)), root_dir=root, recursive=True)
-        matches = [root / name for name in names if is_data(Path(name).as_posix())]
+        matches = [
+            root / name
+            for name in names
+            if is_data(Path(name).as_posix() + "/" * (root / name).is_dir(), path.name)
+        ]
     else:
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
     found = {file: True for match in matches if match.is_dir() for file in _walk(match)}
