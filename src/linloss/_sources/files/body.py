@@ -1,5 +1,6 @@
 """From the cells of a section to numbers, and which of its rows are data."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
@@ -24,6 +25,7 @@ from linloss._sources.table import Piece
 # Rows without a number wait until it is known whether one follows. Past these, they are data.
 _MOST_WAITING_SECTIONS = 32
 _MOST_WAITING_ROWS = 2**21
+_MOST_NOTES = 5  # Further below an empty row than this, a row with a number is data.
 
 
 @dataclass
@@ -34,6 +36,8 @@ class Parsed:
     columns: list[Numbers]
     kinds: NDArray[np.uint8]
     tally: Tally
+    comments: NDArray[np.intp]  # The rows with a number that may be comments.
+    notes: Sequence[int] = ()  # Those that may be notes.
 
     def values(self, rows: int | slice | NDArray[np.intp]) -> Floats:
         """Give these rows of the wanted columns, one column after another."""
@@ -80,7 +84,8 @@ def parse(
         for column in columns:
             if column.unreadable is not None:
                 kinds[column.unreadable & (kinds == Kind.MISSING)] = Kind.UNREADABLE
-    return Parsed(section, columns, kinds, tally)
+    comments = section.doubtful_comments()
+    return Parsed(section, columns, kinds, tally, comments[kinds[comments] == Kind.NUMBERS])
 
 
 def without_top_and_notes(
@@ -89,14 +94,22 @@ def without_top_and_notes(
     """Mark what lies above and below the data. Also tell the last section that has a number."""
     waiting: list[Parsed] = []
     has_begun = False
+    first_row: list[str] = []
+    above: list[int] = []  # The kinds of the last few rows that have been yielded.
     for parsed in sections:
+        if parsed.tally.n_rows and not first_row:
+            first_row = parsed.section.cells_of(int((parsed.kinds == Kind.NUMBERS).argmax()))
         has_begun = has_begun or _mark_top(parsed, header)
         too_many = sum(len(each.kinds) for each in waiting) > _MOST_WAITING_ROWS
         if parsed.tally.n_rows or too_many or len(waiting) > _MOST_WAITING_SECTIONS:
-            yield from ((each, False) for each in waiting)
+            for each in waiting:
+                above = [*above, *each.kinds[-_MOST_NOTES:].tolist()][-_MOST_NOTES:]
+                yield each, False
             waiting = []
         waiting.append(parsed)
     if waiting:
+        if waiting[0].tally.n_rows and 0 not in header.positions:
+            waiting[0].notes = _doubtful_notes(waiting[0], above, first_row)
         _mark_notes(waiting, header)
     yield from ((each, each is waiting[0]) for each in waiting)
 
@@ -132,6 +145,28 @@ def _mark_notes(sections: Sequence[Parsed], header: Header) -> None:
                     break  # This row is an error, whatever follows.
             kinds[is_note] = Kind.NOT_DATA
         kinds[is_empty] = Kind.NOT_DATA
+
+
+def _doubtful_notes(parsed: Parsed, above: list[int], first_row: Sequence[str]) -> list[int]:
+    """List the last rows with a number that read like "Source: INSEE, 2024", unlike the first."""
+    rows, usual = parsed.rows_with_numbers()[-_MOST_NOTES:].tolist(), _signs_of_prose(first_row)
+    found = []
+    for row in rows:
+        kinds = [*above, *parsed.kinds[max(row - _MOST_NOTES, 0) : row].tolist()][-_MOST_NOTES:]
+        signs = _signs_of_prose(parsed.section.cells_of(row)) - usual
+        is_apart = Kind.EMPTY in kinds or Kind.BLANK in kinds
+        if (signs and is_apart) or signs >= {"heading", "spaced"}:
+            found.append(row)
+    return found
+
+
+def _signs_of_prose(row: Sequence[str]) -> set[str]:
+    signs = {
+        "heading": re.search(r"^#[^\d]+ |:(\s|$)", row[0]),
+        "long": len(row[0].split()) > 3,
+        "spaced": cells.is_word(row[0]) and len(row) > 1 and re.match(r" \S", row[1]),
+    }
+    return {sign for sign, is_present in signs.items() if is_present}
 
 
 def _is_words(parsed: Parsed, row: int, header: Header) -> bool:
@@ -210,6 +245,16 @@ def _refuse_faults(parsed: Parsed, header: Header) -> None:
         if column.unreadable is not None:
             rows = np.flatnonzero(column.unreadable & (kinds != Kind.NOT_DATA))
             faults += [(int(row), position) for row in rows[:1]]
+    # A row that has been left out as totals is in no doubt.
+    doubts = [int(row) for row in (*parsed.comments, *parsed.notes) if kinds[row] == Kind.NUMBERS]
+    if doubts and (row := min(doubts)) < min(faults, default=(len(kinds), 0))[0]:
+        if row in parsed.comments:
+            raise section.comment_error(row)
+        raise value_error(
+            "{place} may be a row of data or a note: remove it, or write it like the other rows "
+            "and with no empty row above it",
+            place=section.place(row),
+        )
     if not faults:
         return
     row, position = min(faults)

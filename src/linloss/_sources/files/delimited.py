@@ -1,5 +1,6 @@
 """Text files whose cells have a separator between them."""
 
+import threading
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from functools import partial
@@ -13,7 +14,7 @@ from linloss._sources.files.delimited_section import DelimitedSection, SectionFo
 from linloss._sources.files.head import Head, TextHeader
 from linloss._sources.files.options import Scan
 from linloss._sources.files.paths import File
-from linloss._sources.files.quoting import ALIGNED, has_spaced_quotes, whole_rows
+from linloss._sources.files.quoting import ALIGNED, escapes_quotes, has_spaced_quotes, whole_rows
 from linloss._sources.files.spreadsheet import SpreadsheetReader
 from linloss._sources.files.text import LONGEST_ROW_BYTES, TextFile, count_lines
 
@@ -30,6 +31,8 @@ class DelimitedReader(SpreadsheetReader[TextHeader]):
         super().__init__(file, options)
         self._file = TextFile(self.path, self.name, options.encoding)
         self._head = Head(self._file, options)
+        self._escapes: dict[str, bool] = {}  # For each separator that has been used.
+        self._lock = threading.Lock()
 
     def column_names(self) -> list[str]:
         return self._head.column_names()
@@ -41,7 +44,12 @@ class DelimitedReader(SpreadsheetReader[TextHeader]):
         self, header: TextHeader, whole: bool = False
     ) -> Generator[DelimitedSection, None, None]:
         form = SectionFormat(
-            self._file, header, has_spaced_quotes(self._head.text, header.separator), whole
+            self._file,
+            header,
+            has_spaced_quotes(self._head.text, header.separator),
+            partial(self._escapes_quotes, header),
+            [str(code).strip().lower() for code in self.options.missing_values],
+            whole,
         )
         with closing(self._cuts(header)) as cuts:
             for index, (data, progress) in enumerate(cuts):
@@ -87,6 +95,15 @@ class DelimitedReader(SpreadsheetReader[TextHeader]):
         wide = min(_SECTION_BYTES_PER_COLUMN * header.width, _LARGEST_SECTION_BYTES)
         rows = partial(whole_rows, separator=header.separator)
         return self._file.cuts(max(_SECTION_BYTES, wide), rows, header.n_bytes)
+
+    def _escapes_quotes(self, header: TextHeader) -> bool:
+        """Settle this once for the whole file, when a section first has a backslash in doubt."""
+        with self._lock:
+            if header.separator not in self._escapes:
+                with closing(self._cuts(header)) as cuts:
+                    sections = (data for data, _ in cuts)
+                    self._escapes[header.separator] = escapes_quotes(sections, header.separator)
+            return self._escapes[header.separator]
 
     def _first_line(self, header: TextHeader, index: int) -> int:
         """Count lines by reading again, so that only an error pays for them."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,13 @@ from linloss._base.types import Floats
 from linloss._sources.files import cells
 from linloss._sources.files.arrays import from_text, one_array, to_floats, to_mask
 from linloss._sources.files.base import ArrowArray, ArrowTable, Lines
-from linloss._sources.files.head import TextHeader
-from linloss._sources.files.quoting import delimiter_of, split_lines, standardised
+from linloss._sources.files.head import HASH_LABEL, TextHeader
+from linloss._sources.files.quoting import (
+    delimiter_of,
+    split_lines,
+    standardised,
+    with_leading_quotes_kept,
+)
 from linloss._sources.files.section import Kind, Section
 from linloss._sources.files.text import TextFile, count_lines, ends_line
 
@@ -26,6 +31,7 @@ _NO_MARK = "\x1f"
 # pyarrow lets a quote that is never closed swallow the rest. So a section with quotes gets one more
 # row, with this in every cell, and is sound only if that row comes back.
 _LAST_CELL = "-987654321012345"
+_FIGURES = f"[-+−0-9.,(){cells.THOUSANDS_MARKS}]"  # A cell without these is its unit.
 
 
 @dataclass
@@ -35,6 +41,8 @@ class SectionFormat:
     file: TextFile
     header: TextHeader
     spaced_quotes: bool  # Whether the top of the file has a space between a separator and a quote.
+    escapes: Callable[[], bool]  # Whether the file escapes its quotes with a backslash.
+    missing_codes: Collection[str]  # Those that the user declared, in lower case.
     whole: bool  # Whether the other columns will be asked for too.
     # This falls with each section that is not plain numbers, until trying is no longer worth it.
     credit: int = 8
@@ -53,6 +61,7 @@ class DelimitedSection(Section):
         self._spans_lines: bool | None = None
         self._ragged: dict[int, Any] = {}  # pyarrow's account of each row of another width.
         self._cells: dict[int, ArrowArray] = {}
+        self._known_units: dict[int, set[str]] = {}
         self._offsets: NDArray[np.intp] | None = None
 
     def plain_numbers(
@@ -100,13 +109,36 @@ class DelimitedSection(Section):
         patterns = {
             Kind.EMPTY: rf'^[\s"]*{separator}[\s"{separator}]*$',
             Kind.BLANK: r"^\s*$" if self._delimiter != "\t" else r"^[ \r\n]*$",
-            Kind.NOT_DATA: r"^\s*#[\s#]",
         }
+        if not self._header.has_hash_labels:
+            patterns[Kind.NOT_DATA] = r"^\s*#[\s#]"
         for kind, pattern in patterns.items():
             kinds[to_mask(pc.match_substring_regex(records, pattern))] = kind
         # A short row that starts with #12 may be data that were cut.
-        kinds[is_ragged & to_mask(pc.match_substring_regex(records, r"^\s*#\D"))] = Kind.NOT_DATA
+        comment = r"^\s*#\s*[^\s\d]" if self._header.has_hash_labels else r"^\s*#\D"
+        kinds[is_ragged & to_mask(pc.match_substring_regex(records, comment))] = Kind.NOT_DATA
         return kinds
+
+    def doubtful_comments(self) -> NDArray[np.intp]:
+        has_labels = self._header.has_hash_labels
+        if not (has_labels or (b"#" in self._data and b"# " in self._data)):
+            return super().doubtful_comments()
+        # Quotes make a label of what would be a comment.
+        pattern = rf'^[ \t]*"?{HASH_LABEL}' if has_labels else rf"^[ \t]*{HASH_LABEL}"
+        has_hash = to_mask(pc.match_substring_regex(self._records(None), pattern))
+        return np.flatnonzero(has_hash != has_labels)
+
+    def comment_error(self, row: int) -> ValueError:
+        if self._header.has_hash_labels:
+            return value_error(
+                "{place} has no # at its start, unlike the rows above it, which may be data or "
+                "comments: remove their # or the whole lines",
+                place=self.place(row),
+            )
+        return value_error(
+            "{place} may be a row of data or a comment: remove its # or the whole line",
+            place=self.place(row),
+        )
 
     def cells_of(self, row: int) -> list[str]:
         start, end = (
@@ -122,7 +154,13 @@ class DelimitedSection(Section):
 
     def all_columns(self, rows: NDArray[np.intp] | None) -> list[ArrowArray]:
         self._utf8(strict=True)
-        columns = self._columns(range(len(self._header.names)))
+        section = self
+        if self._has_quotes and (
+            data := with_leading_quotes_kept(self._data[: self._length], self._header.separator)
+        ):
+            form = replace(self._form, spaced_quotes=False, escapes=lambda: False)
+            section = DelimitedSection(data, form, self._first_line, self.progress)
+        columns = section._columns(range(len(self._header.names)))
         return columns if rows is None else [column.take(rows) for column in columns]
 
     def lines(self, separator: str) -> Lines | None:
@@ -156,13 +194,12 @@ class DelimitedSection(Section):
         """Make the bytes ready for pyarrow. This waits until a worker has the section."""
         if self._length >= 0:
             return
-        data = standardised(self._data, self._header.separator, self._form.spaced_quotes)
+        form = self._form
+        data = standardised(self._data, self._header.separator, form.spaced_quotes, form.escapes)
         self._is_rewritten = data is not self._data
         data = self._data = bytearray(data) if self._is_rewritten else data
         if not data.endswith((b"\n", b"\r")):
             data += b"\n"
-        if b"#" in data and 0 not in self._header.positions:
-            self._refuse_row_in_comment(data)
         self._length, self._has_quotes = len(data), b'"' in data
         if self._has_quotes:
             last_row = [_LAST_CELL] * len(self._header.names) + [
@@ -171,17 +208,6 @@ class DelimitedSection(Section):
             data += self._delimiter.join(last_row).encode() + b"\n"
         else:
             self._spans_lines = False
-
-    def _refuse_row_in_comment(self, data: bytearray) -> None:
-        """Refuse "# 50,2,200" among rows that start with a number, as it would be read as data."""
-        number = rb"[-+]?[\d.]+" + re.escape(self._delimiter.encode())
-        found = re.search(rb"(?m)^# " + number + rb".*", data) if self._delimiter != " " else None
-        is_row = found and found[0].count(self._delimiter.encode()) == self._header.width - 1
-        if found and is_row and re.search(rb"(?m)^" + number, data):
-            raise value_error(
-                "{place} may be a row of data or a comment: remove its # or the whole line",
-                place=self._line_at(found.start()),
-            )
 
     def _utf8(self, *, strict: bool = False) -> bytes | bytearray:
         """Decode the rows. Bytes that do not decode matter only where the cells are copied."""
@@ -269,26 +295,56 @@ class DelimitedSection(Section):
         self._spans_lines = n_rows + 1 != count_lines(self._data)
         if not self._spans_lines:
             return
-        width, positions = self._header.width, self._header.positions
+        width = self._header.width
         records = self._records(None)
         # Each row that a cell has swallowed brings a whole row's separators.
         n_separators = np.asarray(pc.count_substring(records, self._delimiter))
         for row in np.flatnonzero(
             (n_separators >= 2 * width - 2) & (self._line_counts() > 1)
         ).tolist():
-            first, *later = (
-                line.decode(errors="replace") for line in records[row].as_py().splitlines()
+            text = (
+                line.decode(self._form.file.encoding, "replace")
+                for line in records[row].as_py().splitlines()
             )
-            # The first line is split as if the quote that it leaves open were plain text.
-            lines = ["".join(first.rsplit('"', 1)), *later]
-            first, *later = (
-                next(split_lines([line[: 2**17]], self._header.separator), []) for line in lines
-            )
-            if len(first) >= width and any(
-                len(line) == width and all(cells.is_figure(line[i]) for i in positions)
-                for line in later
-            ):
+            if self._are_rows(*text):
                 raise self._open_quote(row)
+
+    def _are_rows(self, first: str, *later: str) -> bool:
+        """Tell whether the first line of a record and a later one are each a row of data."""
+        width, positions = self._header.width, self._header.positions
+
+        def split(line: str) -> list[str]:
+            rows = split_lines([line[: 2**17]], self._header.separator)
+            return [cell.strip() for row in rows for cell in row]
+
+        def is_code(cell: str) -> bool:
+            return cell.lower() in cells.WORDS or cell.lower() in self._form.missing_codes
+
+        def is_value(cell: str, position: int) -> bool:
+            if is_code(cell) or cells.is_number(cell.lstrip("<>~")):
+                return True
+            return cells.is_figure(cell) and re.sub(_FIGURES, "", cell) in self._units(position)
+
+        # The lines are split as if the two quotes were plain text.
+        top = split("".join(first.rsplit('"', 1)))
+        rows = map(split, [*later, *(line.replace('"', "", 1) for line in later)])
+        return (
+            len(top) >= width
+            and any(
+                all(cells.is_figure(row[i]) or is_code(row[i]) for i in positions)
+                for row in (top, top[-width:])
+            )
+            and any(
+                len(row) == width and all(is_value(row[i], i) for i in positions) for row in rows
+            )
+        )
+
+    def _units(self, position: int) -> set[str]:
+        """Give what the cells of a column hold besides their figures."""
+        if position not in self._known_units:
+            rest = pc.replace_substring_regex(self._columns([position])[0], _FIGURES, "")
+            self._known_units[position] = set(pc.unique(rest).to_pylist())
+        return self._known_units[position]
 
     def _line_counts(self) -> NDArray[np.intp]:
         """Count the lines of each row."""

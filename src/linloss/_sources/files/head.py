@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from linloss._sources.files.options import Scan
 from linloss._sources.files.quoting import (
     ALIGNED,
     delimiter_of,
+    escapes_quotes,
     has_spaced_quotes,
     split_lines,
     standardised,
@@ -25,6 +27,7 @@ from linloss._sources.files.text import HEAD_BYTES, TextFile, whole_lines
 
 _BYTE_ORDER_MARK = "\ufeff".encode()
 _ROWS_WEIGHED = 20
+HASH_LABEL = "#+ "  # This starts a comment, or a label such as "# 1".
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class TextHeader(Header):
     n_lines: int  # The lines that come before the rows below the header.
     n_bytes: int  # Their length.
     has_spare_separator: bool  # Whether each row, unlike the header, ends with one.
+    has_hash_labels: bool = False  # Whether the top rows all start as comments do, as in "# 1".
 
     @property
     def width(self) -> int:
@@ -145,8 +149,25 @@ class Head:
         place = self._file.line(best.n_lines)
         positions = match_columns(headers.without_hash(best.cells, names), names, place)
         extent = best.n_lines, self._length(best.n_lines)
+        split = self._split(best.separator)
+        labels = [
+            row[0]
+            for row in split.rows[split.lines_before.index(best.n_lines) :]
+            if len(row) == len(best.cells) + best.has_spare_separator and "".join(row).strip()
+        ]
+        has_hash_labels = (
+            0 not in positions
+            and bool(labels)
+            and all(re.match(HASH_LABEL, label.lstrip()) for label in labels)
+        )
         return TextHeader(
-            best.cells, positions, True, best.separator, *extent, best.has_spare_separator
+            best.cells,
+            positions,
+            True,
+            best.separator,
+            *extent,
+            best.has_spare_separator,
+            has_hash_labels,
         )
 
     def _candidate(self, split: _Split, row: int, names: Sequence[Any]) -> _Candidate:
@@ -233,7 +254,9 @@ class Head:
     def _split(self, separator: str) -> _Split:
         if separator not in self._splits:
             spaced_quotes = has_spaced_quotes(self.text, separator)
-            lines = standardised(self.text, separator, spaced_quotes).splitlines(keepends=True)
+            escapes = partial(escapes_quotes, [self.text], separator)
+            text = standardised(self.text, separator, spaced_quotes, escapes)
+            lines = text.splitlines(keepends=True)
             reader = split_lines(
                 (line.decode(self._file.encoding, "replace") for line in lines), separator
             )
@@ -265,6 +288,10 @@ def _has_row_names(rows: Sequence[Row], separator: str, is_quoted: bool) -> bool
     counting = headers.numbered(len(names) + 1)
     is_counted = names in (counting[1:], counting[:-1])
     if any(map(is_number, names)) and not (is_counted and (is_quoted or len(names) > 1)):
+        return False
+    # The extra cell may instead be a remark, in a last column that has no name.
+    last = [row[-1].strip() for row in rows]
+    if not is_quoted and ("" in last or (not is_counted and any(map(is_word, last)))):
         return False
     # The extra cell may instead be the end of a number, as in 50,5 or 200 000.
     tail = {",": r"\d+", " ": r"\d{3}([.,]\d+)?"}.get(delimiter_of(separator))

@@ -101,7 +101,7 @@ def first_row_of_data(
     if max(map(int, wanted), default=0) >= len(row):
         return None
     if header is False:
-        return first
+        return _first_sparse_row(rows[:first], len(row), wanted, header, place)
     labelled, whole = _stands_out(row, rows[first + 1 :])
     is_lone_zero = row == ["0"] and not whole  # It is as likely to be a count.
     if row in (numbered(len(row)), ["", *numbered(len(row) - 1)]) and not is_lone_zero:
@@ -119,7 +119,27 @@ def first_row_of_data(
                 yes=Option("header", True),
                 no=ReadingOption("header", False),
             )
-    return first
+    return _first_sparse_row(rows[:first], len(row), wanted, header, place)
+
+
+def _first_sparse_row(
+    above: Sequence[Row], width: int, wanted: Sequence[str], header: bool | None, place: str
+) -> int:
+    """Tell rows of data that are mostly empty from the titles above a table with no header."""
+    for i, row in enumerate(above):
+        if len(row) != width or not filled_rows([row]) or any(is_word(row[int(j)]) for j in wanted):
+            continue
+        # A title that is padded to the width of the table ends with an empty cell.
+        if header is False or is_number(row[-1]):
+            return i
+        if "".join(row[1:]).strip():
+            raise value_error(
+                "{place} starts with a row that may be a title or data: remove it, or pass "
+                "{option} if it is data",
+                place=place,
+                option=ReadingOption("header", False),
+            )
+    return len(above)
 
 
 def names_of_columns(rows: Sequence[Row], header: bool | None) -> list[str]:

@@ -2,13 +2,22 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linloss._sources.files.arrays import from_text
 from linloss._sources.files.text import whole_lines
 
 ALIGNED = "aligned"  # As a separator, this stands for any run of spaces and tabs.
 _MOST_QUOTES_TRIED = 64
+# These match a quoted cell after its first quote, without and with escapes by a backslash.
+_STANDARD = rb'[^"]*(?:""[^"]*)*"(?!")'
+_ESCAPED = rb'[^"\\]*(?:(?:\\[\s\S]|"")[^"\\]*)*"(?!")'
+_STAND_IN = b'"\0"'  # This keeps the place of a quoted cell while the spaces are squeezed.
 
 
 def delimiter_of(separator: str) -> str:
@@ -21,21 +30,58 @@ def split_lines(lines: Iterable[str], separator: str) -> Any:
 
 
 def has_spaced_quotes(data: bytes, separator: str) -> bool:
-    return separator not in (" ", ALIGNED) and separator.encode() + b' "' in data
+    """Tell whether a space comes between a separator and a quote that opens a cell."""
+    if separator in (" ", ALIGNED) or separator.encode() + b' "' not in data:
+        return False
+    return _without_spaces_before_quotes(data, separator) != data
 
 
-def standardised(data: Any, separator: str, spaced_quotes: bool) -> Any:
+def escapes_quotes(sections: Iterable[Any], separator: str) -> bool:
+    """Tell whether taking backslashes for escapes leaves fewer stray quotes than the standard."""
+    for data in sections:
+        if b"\\" in data and b'\\"' in data:
+            standard, escaped = (
+                _quoted_cells(rest, separator).sub(b"", b"\n" + data).count(b'"')
+                for rest in (_STANDARD, _ESCAPED)
+            )
+            if standard != escaped or not standard:
+                return escaped < standard
+    return False
+
+
+def standardised(
+    data: Any, separator: str, spaced_quotes: bool, escapes: Callable[[], bool]
+) -> Any:
     """Give the same lines with one character between cells, and with quotes doubled in a cell."""
-    mark = delimiter_of(separator).encode()
     has_quotes = b'"' in data
-    if has_quotes and b"\\" in data and _escapes_quotes(data, re.escape(mark)):
-        data = re.sub(rb'\\([\\"])', lambda escape: b'""' if escape[1] == b'"' else b"\\", data)
+    if has_quotes and b"\\" in data and (b'\\"' in data or b"\\\\" in data) and escapes():
+        data = _quoted_cells(_ESCAPED, separator).sub(_unescaped, b"\n" + data)[1:]
     if separator == ALIGNED:
-        return _outside_quotes(data, _squeezed)
+        if not has_quotes:
+            return _squeezed(bytes(data))
+        parts = re.split(rb'("(?<![^ \t\r\n]")' + _STANDARD + rb")", bytes(data))
+        parts[::2] = _squeezed(_STAND_IN.join(parts[::2])).split(_STAND_IN)
+        return b"".join(parts)
     if has_quotes and spaced_quotes:
-        spaces = re.compile(rb"(?<=" + re.escape(mark) + rb') +(?="|\Z)')
-        return _outside_quotes(data, lambda text: spaces.sub(b"", text))
+        return _without_spaces_before_quotes(data, separator)
     return data
+
+
+def with_leading_quotes_kept(data: bytearray, separator: str) -> bytearray | None:
+    """Quote the cells such as `"Big" house`, whose quotes are text. Give None if there are none."""
+    ends = _cell_ends(separator)
+    start = rb'"[^"%b]+" *[^" %b]' % (ends, ends)
+    text = b"\n" + data
+    # pyarrow searches many times faster than the re module.
+    whole = from_text(text, np.array([0, len(text)])).view(pa.binary())
+    if not pc.match_substring_regex(whole, (b"[%b]%b" % (ends, start)).decode()).true_count:
+        return None
+
+    def quoted(cell: re.Match[bytes]) -> bytes:
+        return cell[1] + b'"%b"' % cell[2].replace(b'"', b'""') if cell[2] else cell[0]
+
+    pattern = rb'([%b])(?:(%b[^%b]*)|"%b)' % (ends, start, ends, _STANDARD)
+    return bytearray(re.sub(pattern, quoted, text)[1:])
 
 
 def whole_rows(data: bytearray, separator: str) -> int:
@@ -66,18 +112,28 @@ def whole_rows(data: bytearray, separator: str) -> int:
     return end
 
 
-def _escapes_quotes(data: bytes, mark: bytes) -> bool:
-    """Look for a backslash and a quote that could not be the end of a cell, as in C:\\\\."""
-    if re.search(rb'\\"[^"\r\n' + mark + rb"]", data):
-        return True
-    ends_cell = re.search(rb'\\""[\r\n' + mark + rb"]", data)
-    return bool(ends_cell and not re.search(rb"[^\\\r\n" + mark + rb']""', data))
+def _cell_ends(separator: str) -> bytes:
+    """Give the characters that end a cell, for use between the brackets of a pattern."""
+    return rb"\r\n" + (rb" \t" if separator == ALIGNED else rb"\x%02x" % ord(separator))
 
 
-def _outside_quotes(data: bytes, rewrite: Any) -> bytes:
-    stretches = bytes(data).split(b'"')
-    stretches[::2] = rewrite(b'"'.join(stretches[::2])).split(b'"')
-    return b'"'.join(stretches)
+def _quoted_cells(rest: bytes, separator: str) -> re.Pattern[bytes]:
+    """Match each cell that is quoted from end to end, with the character before it."""
+    ends = _cell_ends(separator)
+    spaces = b"" if delimiter_of(separator) == " " else b" *"
+    return re.compile(rb'[%b]%b"%b(?= *(?:[%b]|\Z))' % (ends, spaces, rest, ends))
+
+
+def _unescaped(cell: re.Match[bytes]) -> bytes:
+    return b"\\".join(part.replace(b'\\"', b'""') for part in cell[0].split(b"\\\\"))
+
+
+def _without_spaces_before_quotes(data: bytes, separator: str) -> bytes:
+    ends = _cell_ends(separator)
+    spaces = rb' +(?="%b *(?:[%b]|\Z))' % (_STANDARD, ends)
+    # Each quoted cell is matched whole, so that the spaces inside it are left alone.
+    parts = re.split(rb'([%b])(?:%b)?("%b)' % (ends, spaces, _STANDARD), b"\n" + data)
+    return b"".join(parts)[1:]
 
 
 def _squeezed(text: bytes) -> bytes:

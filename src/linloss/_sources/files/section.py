@@ -64,6 +64,13 @@ class Section(ABC):
         """Give the rows' own text, if it can be copied as it is."""
         return None
 
+    def doubtful_comments(self) -> NDArray[np.intp]:
+        """Give the rows that a # sets apart. They are in doubt if they hold a number."""
+        return np.empty(0, np.intp)
+
+    def comment_error(self, row: int) -> ValueError:
+        raise NotImplementedError
+
     def ragged_error(self, row: int) -> ValueError:
         raise NotImplementedError
 

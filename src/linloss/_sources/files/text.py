@@ -3,7 +3,9 @@
 import codecs
 import math
 from collections.abc import Callable, Generator
+from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +23,26 @@ _READ_AS_IS = ("utf-8", "cp1252")
 _CR, _LF = b"\r\n"
 
 
+class _SingleReturns:
+    """A stream without the second CR that Python's csv module may write on Windows."""
+
+    def __init__(self, source: Any) -> None:
+        self._source, self._ready = source, b""
+
+    def read(self, size: int) -> bytes:
+        while len(self._ready) < size and (data := self._source.read(size)):
+            for _ in range(2):  # A line end must not be cut in two.
+                data += self._source.read(1) if data.endswith(b"\r") else b""
+            self._ready += data.replace(b"\r\r\n", b"\r\n")
+        data, self._ready = self._ready[:size], self._ready[size:]
+        return data
+
+    def readinto(self, buffer: memoryview) -> int:
+        data = self.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
 class TextFile:
     """A text file that can be read any number of times."""
 
@@ -29,6 +51,9 @@ class TextFile:
         self.saved_encoding = codecs.lookup(encoding or self._detect_encoding()).name
         # This is the encoding of what `cuts` gives.
         self.encoding = self.saved_encoding if self.saved_encoding in _READ_AS_IS else "utf-8"
+        self._doubles_returns = False
+        with closing(self.cuts(HEAD_BYTES, len)) as cuts:
+            self._doubles_returns = b"\r\r\n" in next(cuts, (b"", 0))[0]
 
     def cuts(
         self, size: int, whole_rows: Callable[[bytearray], int], n_skipped: int = 0
@@ -48,6 +73,8 @@ class TextFile:
                     source = pa.transcoding_input_stream(
                         pa.input_stream(source), self.saved_encoding, "utf-8"
                     )
+                if self._doubles_returns:
+                    source = _SingleReturns(source)
                 source.read(n_skipped)
                 while True:
                     # Reading in place spares a copy of the file, which would cost a tenth more.
