@@ -5,6 +5,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import linloss
+from linloss._base.language import language_everywhere
+from linloss._core import config
 
 settings.register_profile(
     "seeded",
@@ -14,6 +16,17 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def default_settings(monkeypatch):
+    """Keep the user's language, and what one test gives to `set_config`, from the others."""
+    monkeypatch.delenv("LINLOSS_LANG", raising=False)
+    yield
+    if config._everywhere:
+        config._everywhere.clear()
+        language_everywhere.clear()
+        config._default_kernel.cache_clear()
 
 
 @pytest.fixture(params=linloss.info().kernels)

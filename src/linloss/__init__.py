@@ -11,6 +11,8 @@ from types import ModuleType
 
 from linloss import reference
 from linloss._core.config import Info, config_context, info, set_config
+from linloss._lesson.page import Lesson
+from linloss._lesson.verb import lesson
 from linloss._model.theta import Theta
 from linloss._results.comparison import Comparison
 from linloss._results.explanation import Explanation
@@ -32,6 +34,7 @@ __all__ = [
     "Explanation",
     "Fit",
     "Info",
+    "Lesson",
     "Scan",
     "Score",
     "Summary",
@@ -41,6 +44,7 @@ __all__ = [
     "explain",
     "fit",
     "info",
+    "lesson",
     "loss_and_gradient",
     "losses",
     "mean_loss",

@@ -24,20 +24,18 @@ def predict_row(x: Sequence[float], w: Sequence[float], b: float) -> float:
 
 
 def row_loss(y_hat: float, y: float) -> float:
-    """ℓ = (ŷ − y)²"""
-    error = y_hat - y
-    loss = error * error
+    """ℓ = (ŷ − y)², as a product, from which `** 2` can differ in the last bit."""
+    loss = (y_hat - y) * (y_hat - y)
     return loss
 
 
-def average(losses: Sequence[float], sample_weight: Sequence[float] | None = None) -> float:
+def mean_over(D: Sequence[tuple[Sequence[float], float]], w: Sequence[float], b: float) -> float:
     """𝓛 = (1/N) Σ ℓ"""
-    if sample_weight is not None:
-        return weighted_average(losses, sample_weight)
-    N = len(losses)
+    N = len(D)
     total = 0.0
-    for loss in losses:
-        total += loss
+    for x, y in D:
+        y_hat = predict_row(x, w, b)
+        total += row_loss(y_hat, y)
     return total / N
 
 
@@ -129,15 +127,18 @@ def _losses(given: Lists, w: list[float], b: float) -> list[float]:
 
 
 def _mean_loss(given: Lists, w: list[float], b: float) -> float:
-    return average(_losses(given, w, b), given.sample_weight)
+    if given.sample_weight is not None:
+        return weighted_average(_losses(given, w, b), given.sample_weight)
+    return mean_over(list(zip(given.X, given.y, strict=True)), w, b)
 
 
 def _gradient(given: Lists, w: list[float], b: float) -> list[float]:
     """∂𝓛/∂wᵢ is the mean of 2(ŷ − y)·xᵢ, and ∂𝓛/∂b is the mean of 2(ŷ − y)."""
     errors = [predict_row(x, w, b) - y for x, y in zip(given.X, given.y, strict=True)]
+    s = given.sample_weight or [1.0] * len(errors)
     gradient = []
     for i in range(len(w)):
         terms = [error * x[i] for error, x in zip(errors, given.X, strict=True)]
-        gradient.append(2 * average(terms, given.sample_weight))
-    gradient.append(2 * average(errors, given.sample_weight))
+        gradient.append(2 * weighted_average(terms, s))
+    gradient.append(2 * weighted_average(errors, s))
     return gradient

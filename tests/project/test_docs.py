@@ -50,6 +50,8 @@ def examples_of(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, tmp_path, monkeypatch):
+    if ">>> page = linloss.lesson(" in page.read_text("utf-8"):
+        pytest.importorskip("matplotlib")  # Without it, a lesson prints another sentence.
     if (ROOT / "examples").is_dir():
         shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)

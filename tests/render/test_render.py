@@ -29,6 +29,7 @@ MAKERS = {
     "comparison": lambda: linloss.compare(X, Y, THETAS),
     "ranking": lambda: linloss.compare(X * 9, Y * 9, {n: ([3, 10], len(n)) for n in AWKWARD}),
     "explanation": lambda: linloss.explain(X, Y, [3, 10], 20, features=["m²", "pièces"], unit="k€"),
+    "step": lambda: linloss.explain(X, Y, [3, 10], 20, name="A", learning_rate=0.0001),
     "long": lambda: linloss.explain(np.full((20, 12), -1e-7 / 3), np.ones(20), np.ones(12), 0),
 }
 
@@ -113,7 +114,7 @@ def test_names_stay_text_in_html():
 
 def test_names_stay_text_in_markdown():
     markdown = awkward_explanation().to_markdown()
-    assert r"| x₁ \<b\> | x₂ a\|b | x₃ prix\_\$ |" in markdown
+    assert r"| $x_{1}$ \<b\> | $x_{2}$ a\|b | $x_{3}$ prix\_\$ |" in markdown
     assert r"\ell^{(1)} &= (5 - 2)^{2} = 3^{2} = 9" in markdown
 
 
@@ -148,12 +149,12 @@ def test_the_latex_compiles_and_fits_the_page(tmp_path):
         (-0.0, "0"),
         (1 / 3, "0.333333"),
         (120.5810381, "120.5810381"),
-        (10474166.666666666, "10474167"),
-        (-7999999999.0, "−7999999999"),
+        (10474166.666666666, "10,474,167"),
+        (-7999999999.0, "−7,999,999,999"),
         (1.5e-7, "1.5e−7"),
         (2e300 / 3, "6.66667e299"),
     ],
 )
 def test_numbers(value, english):
     assert Wording("en").number(value) == english
-    assert Wording("fr").number(value) == english.replace(".", ",")
+    assert Wording("fr").number(value) == english.translate({ord(","): "\u202f", ord("."): ","})

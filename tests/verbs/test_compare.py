@@ -24,8 +24,8 @@ def test_the_worked_example():
     assert result.gap == {"A": 6.25, "B": 0}
     assert result.gap_standard_error == {"A": 37.5, "B": 0}
     text = flat(result)
-    assert "A B b 20 22.5 ŷ⁽¹⁾ 190 192.5 ℓ⁽¹⁾ 100 56.25 ŷ⁽²⁾ 120 122.5 ℓ⁽²⁾ 25 56.25" in text
-    assert "The best is B, ahead of A by 6.25 ± 37.5" in text
+    assert "θ_A 20 190 100 120 25 62.5 6.25 37.5 θ_B 22.5 192.5 56.25 122.5 56.25 56.25" in text
+    assert "The best is θ_B, ahead of θ_A by 6.25 ± 37.5" in text
     assert "Chance could explain" in text
 
 
@@ -48,7 +48,7 @@ def test_the_standard_error_is_paired(weighted):
 def test_ties_go_to_the_first_and_are_announced():
     result = compare(X, Y, {"far": ([3, 10], 0), "high": ([3, 10], 25), "low": ([3, 10], 20)})
     assert (result.best, result.tied) == ("high", ("low",))
-    assert "tie between high and low" in flat(result)
+    assert "tie between θ_high and θ_low" in flat(result)
 
 
 def test_float_rounding_does_not_break_a_tie():
@@ -72,7 +72,8 @@ def test_candidates_with_different_features_share_their_rows():
     result = compare(frame, "price", thetas, missing="skip")
     assert (result.n, result.n_skipped) == (2, 1)
     assert result.mean_loss == {"both": 62.5, "one": 12.5}
-    assert "ŷ⁽³⁾ 120 120" in flat(result)
+    assert "ŷ⁽³⁾ ℓ⁽³⁾" in flat(result)
+    assert "θ_one 0 4 0 200 0 120 25 12.5" in flat(result)
 
 
 def test_many_candidates_give_a_short_ranking_and_a_result_of_size_k():
@@ -101,7 +102,7 @@ def test_rows_of_weight_zero_change_nothing():
     result = compare(*padded, THETAS, sample_weight=[0] * 50 + [1, 1] + [0] * 50)
     assert result.to_dict() == compare(X, Y, THETAS).to_dict() | {"n_skipped": 100}
     assert "Comparison on 2 examples" in flat(result)
-    assert "ŷ⁽⁵¹⁾ 190 192.5" in flat(result)
+    assert "ŷ⁽⁵¹⁾ ℓ⁽⁵¹⁾ ŷ⁽⁵²⁾ ℓ⁽⁵²⁾" in flat(result)
     assert "Chance could explain" in flat(result)
 
 
@@ -116,7 +117,7 @@ def test_rows_of_almost_no_weight_give_no_confidence(heavy):
 @pytest.mark.parametrize(("x", "y"), [([1, 2], [2, 3]), ([0.1, 0.2, 0.7], [1.1, 1.2, 1.7])])
 def test_no_verdict_from_a_gap_that_never_varies_on_a_few_rows(x, y):
     thetas = {"A": ([1], 0), "B": ([1], 0.5)}
-    assert "cannot show whether B would do better" in flat(compare(x, y, thetas))
+    assert "cannot show whether θ_B would do better" in flat(compare(x, y, thetas))
     assert "hardly explains" not in flat(compare(x, y, thetas))
     assert "hardly explains" in flat(compare(x * 50, y * 50, thetas))
 

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import linloss
 from linloss import explain
 from linloss._render.document import Equations
+from linloss._render.markup import written
 
 X, Y = [[50, 2], [30, 1]], [200, 115]
 
@@ -23,21 +24,21 @@ def flat(explanation):
 def test_the_worked_example_line_by_line():
     lines = [line.strip() for line in explain(X, Y, [3, 10], 20, unit="k€").to_text().splitlines()]
     expected = [
-        "ŷ⁽¹⁾ = w₁x₁ + w₂x₂ + b = 3×50 + 10×2 + 20 = 150 + 20 + 20 = 190",
+        "ŷ⁽¹⁾ = w₁x₁⁽¹⁾ + w₂x₂⁽¹⁾ + b = 3×50 + 10×2 + 20 = 150 + 20 + 20 = 190",
         "ℓ⁽¹⁾ = (190 − 200)² = (−10)² = 100",
         "The estimate falls short of the observed value by 10 k€.",
-        "ŷ⁽²⁾ = w₁x₁ + w₂x₂ + b = 3×30 + 10×1 + 20 = 90 + 10 + 20 = 120",
+        "ŷ⁽²⁾ = w₁x₁⁽²⁾ + w₂x₂⁽²⁾ + b = 3×30 + 10×1 + 20 = 90 + 10 + 20 = 120",
         "ℓ⁽²⁾ = (120 − 115)² = 5² = 25",
         "The estimate passes the observed value by 5 k€.",
-        "𝓛 = (100 + 25) / 2 = 125 / 2 = 62.5",
+        "𝓛_𝓓(θ) = (1/N) Σ ℓ⁽ⁿ⁾ = (1/2)(100 + 25) = 125/2 = 62.5",
     ]
     assert [line for line in lines if line in expected] == expected
 
 
 def test_french_has_decimal_commas_and_an_explicit_language_wins():
     french, following = explain(X, Y, [3, 10], 22.5, "fr"), explain(X, Y, [3, 10], 22.5)
-    assert "𝓛 = (56,25 + 56,25) / 2 = 112,5 / 2 = 56,25" in flat(french)
-    assert "w = (3 ; 10) et b = 22,5" in flat(french)
+    assert "= (1/2)(56,25 + 56,25) = 112,5/2 = 56,25" in flat(french)
+    assert "w = (w₁ ; w₂) = (3 ; 10) et b = 22,5" in flat(french)
     with linloss.config_context(lang="fr"):
         assert flat(following) == flat(french)
         assert "Mean loss" in flat(explain(X, Y, [3, 10], 22.5, "en"))
@@ -51,9 +52,9 @@ def test_french_has_decimal_commas_and_an_explicit_language_wins():
         ([1, 1], 0.3, [0.1, 0.2], 0, "= 0.1 + 0.2 + 0 = 0.3 ℓ⁽¹⁾ = (0.3 − 0.3)² = 0² = 0"),
         ([1, 1], 0.3, [0.1, 0.2], 0, "equals the observed value"),
         ([1, 1], 1, [0.1, 0.2], -0.3, "0.1 + 0.2 + (−0.3) = 0 ℓ"),
-        ([2], 0, [1 / 3], 0, "w₁x₁ + b ≈ 0.333333×2 + 0 ≈ 0.666667 + 0 = 0.666667"),
+        ([2], 0, [1 / 3], 0, "w₁x₁⁽¹⁾ + b ≈ 0.333333×2 + 0 ≈ 0.666667 + 0 = 0.666667"),
         ([2], 0, [1 / 3], 0, "by about 0.666667"),
-        ([1e9 + 0.125], 1e9, [1], 0, "(1000000000.125 − 1000000000)² = 0.125² = 0.015625"),
+        ([1e9 + 0.125], 1e9, [1], 0, "(1,000,000,000.125 − 1,000,000,000)² = 0.125² = 0.015625"),
         ([1e15 + 1], 1e15, [1], 0, "= 1² = 1"),
         ([3e-20], 0, [1], 0, "= (3e−20)² = 9e−40"),
     ],
@@ -64,7 +65,8 @@ def test_signs_noise_and_rounding(x, y, w, b, expected):
 
 def by_hand(step):
     """Evaluate a written step exactly."""
-    python = step[2:].replace("−", "-").replace("×", "*").replace("²", "**2")
+    python = written(step[2:], str, str, "({}/{})".format).replace(")(", ")*(").replace(",", "")
+    python = python.replace("−", "-").replace("×", "*").replace("²", "**2")
     return eval(re.sub(r"(?<!\*\*)\b\d[\d.]*(e-?\d+)?", r"F('\g<0>')", python), {"F": Fraction})
 
 
@@ -83,10 +85,12 @@ value = st.one_of(
 def test_every_equals_sign_is_true_and_no_approximation_is_exact(rows, theta, weighted):
     rows = np.array(rows)
     weights = rows[:, 3] if weighted else None
-    explanation = explain(rows[:, :2], rows[:, 2], theta[:2], theta[2], sample_weight=weights)
+    explanation = explain(
+        rows[:, :2], rows[:, 2], theta[:2], theta[2], sample_weight=weights, learning_rate=0.001
+    )
     for block in explanation._document():
         for equation in block.equations if isinstance(block, Equations) else ():
-            numeric = [step for step in equation.steps if "w" not in step]
+            numeric = [step for step in equation.steps if not re.search("[wηΣ]", step)]
             for before, step in pairwise(numeric):
                 assert (by_hand(before) == by_hand(step)) == step.startswith("=")
 
@@ -97,16 +101,32 @@ def test_many_rows_and_features_are_elided_but_counted():
     explanation = explain(many, y, w, 0)
     assert explanation.mean_loss == linloss.mean_loss(many, y, w, 0)
     text = flat(explanation)
-    assert "w₃x₃ + ⋯ + w₃₀x₃₀ + b" in text
+    assert "w₃x₃⁽¹⁾ + ⋯ + w₃₀x₃₀⁽¹⁾ + b" in text
     assert f"+ 0 = {many[0].sum()} ℓ⁽¹⁾" in text
-    assert "+ ⋯) / 5000" in text
+    assert re.search(r"\(1/5000\)\([\d,+ ]+⋯\)", text)
     assert "𝓛 covers all 5,000" in text
     assert "4 of the 30 features" in text
 
 
 def test_sample_weights_appear_in_the_mean():
     text = flat(explain(X, Y, [3, 10], 20, sample_weight=[2, 1]))
-    assert "𝓛 = (2×100 + 1×25) / (2 + 1) = 225 / 3 = 75" in text
+    assert "(1/Σ s) Σ s⁽ⁿ⁾ℓ⁽ⁿ⁾ = (1/3)(2×100 + 1×25) = 225/3 = 75" in text
+
+
+def test_one_step_of_gradient_descent():
+    explanation = explain(X, Y, [3, 10], 20, learning_rate=0.0001)
+    assert explanation.step.gradient == (-350, -15, -5)
+    text = flat(explanation)
+    assert "= (2/2)((−10)×50 + 5×30) = −350" in text
+    for line in ["3 − 0.0001×(−350) = 3.035", "(−15) = 10.0015", "(−5) = 20.0005", "has fallen"]:
+        assert line in text
+    assert explanation.step.mean_loss == pytest.approx(
+        linloss.mean_loss(X, Y, [3.035, 10.0015], 20.0005)
+    )
+
+
+def test_a_step_that_raises_the_loss_is_called_too_long():
+    assert "too long" in flat(explain(X, Y, [3, 10], 20, learning_rate=0.01))
 
 
 def test_rows_keep_their_numbers_when_some_are_skipped():
@@ -132,6 +152,10 @@ def test_a_table_gives_its_names_and_labels_never_misname_a_column():
         ({"features": "ab"}, "features must be a list of 2 names"),
         ({"unit": 1000}, "unit must be text"),
         ({"lang": "de"}, "lang"),
+        ({"b": 22, "lang": 5}, "write a number with a point"),
+        ({"learning_rate": -1}, "learning_rate must be a number above 0"),
+        ({"learning_rate": 1e308}, "θ overflows"),
+        ({"lang": "fr", "y": [200, np.nan]}, "manquante"),
         ({"y": [200, np.nan]}, "missing"),
     ],
 )

@@ -18,6 +18,11 @@ _SPELLINGS = {
     "−": "-",
     "–": "-",
     "─": "-",
+    "═": "=",
+    "η": "eta",
+    "′": "'",
+    **dict.fromkeys("⎛⎜⎝", "("),
+    **dict.fromkeys("⎞⎟⎠", ")"),
     "×": "*",
     "·": "*",
     "≈": "~",
@@ -57,7 +62,8 @@ def respell(text: str, encoding: str | None) -> str:
 
 def one_line(text: str) -> str:
     """Make line breaks and control codes in a user's text visible, so that they do not act."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", lambda match: ascii(match[0])[1:-1], text)
+    codes = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufdd0-\ufdef]"
+    return re.sub(codes, lambda match: ascii(match[0])[1:-1], text)
 
 
 def _encodes(text: str, encoding: str) -> bool:

@@ -21,6 +21,7 @@ _EXAMPLES = {
     "fit": "linloss fit sales.csv --target price --features surface rooms -o best.json",
     "compare": "linloss compare sales.csv --target price guess.json best.json",
     "predict": "linloss predict new.csv --model best.json -o prices.csv",
+    "lesson": "linloss lesson sales.csv --target price guess.json best.json -o lesson.html",
     "demo": "linloss demo --lang fr",
     "info": "linloss info --json",
 }
@@ -107,7 +108,7 @@ def _parser() -> _Parser:
 
     as_json = _option("--json", action="store_true", help="print the result as JSON")
     lang = _option("--lang", choices=["en", "fr"], help="the language of the output")
-    shown = as_json, lang, _file("--plot", help="save a .png, .svg or .pdf figure")
+    shown = _add_form, lang, _file("--plot", help="save a .png, .svg or .pdf figure")
     target = _column("--target", required=True, help="the observed values, y")
     scored = _add_data, target, _column("--sample-weight", help="how much each row counts")
     save = _file("--save-model", help="save the model as JSON")
@@ -120,11 +121,20 @@ def _parser() -> _Parser:
     formats = "a .csv, .tsv, .txt or .parquet file (default: CSV on standard output)"
     predicted = _add_data, _add_model, _file("-o", "--output", help=formats), lang
     command(commands.score, "measure a model's errors", *scored, _add_model, save, *shown)
-    command(commands.explain, "write the calculation out", *scored, _add_model, *shown)
+    name = _option("--name", type=_name, help="the model's name, written under theta")
+    rate = _option(
+        "--learning-rate",
+        metavar="NUMBER",
+        type=_number,
+        help="also write out the gradient and one step",
+    )
+    command(commands.explain, "write the calculation out", *scored, _add_model, name, rate, *shown)
     command(commands.fit, "find the model with the least mean loss", *scored, *fitted, *shown)
     command(commands.compare, "rank several models", *scored, models, *shown)
     command(commands.predict, "add a model's estimate to each row", *predicted)
-    command(commands.demo, "work through an example of two sales", lang)
+    page = _add_form, lang, _file("-o", "--output", help="save it as .html, .md, .tex or .txt")
+    command(commands.lesson, "write a page of a course", _add_data, target, models, *page)
+    command(commands.demo, "write that page for two apartment sales", *page)
     command(commands.info, "show the CPU kernel, the threads and the language", as_json)
     return parser
 
@@ -136,8 +146,8 @@ def _examples(*names: str) -> str:
 
 def _add_data(parser: _Parser) -> None:
     add = parser.add_argument
-    # In compare, the models follow, so a second file could not be told from one of them.
-    how_many = 1 if parser.prog.endswith("compare") else "+"
+    # Where models follow, a second file could not be told from one of them.
+    how_many = 1 if parser.prog.endswith(("compare", "lesson")) else "+"
     add(
         "data",
         metavar="DATA",
@@ -155,6 +165,13 @@ def _add_data(parser: _Parser) -> None:
     add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
     codes = "more words and numbers that stand for a missing value"
     add("--missing-values", metavar="CODE", type=_name, nargs="+", action="extend", help=codes)
+
+
+def _add_form(parser: _Parser) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--json", action="store_true", help="print the result as JSON")
+    add("--format", choices=["text", "markdown", "html", "latex"], help="how to print the result")
+    parser.add_argument("--unit", type=_name, help="the unit of the target")
 
 
 def _add_model(parser: _Parser) -> None:

@@ -29,6 +29,7 @@ def save_predictions(table: Table, theta: linloss.Theta, arguments: Namespace) -
         table,
         arguments.target,
         *theta,
+        unit=arguments.unit,
         sample_weight=arguments.sample_weight,
         missing=arguments.missing,
     )
@@ -42,7 +43,17 @@ def save_calculation(table: Table, theta: linloss.Theta, n_rows: int, arguments:
     if n_rows > _MOST_RULERS or arguments.sample_weight:
         save_predictions(table, theta, arguments)
     else:
-        _save(rulers(table, arguments.target, *theta, missing=arguments.missing), arguments.plot)
+        _save(
+            rulers(
+                table,
+                arguments.target,
+                *theta,
+                name=arguments.name,
+                unit=arguments.unit,
+                missing=arguments.missing,
+            ),
+            arguments.plot,
+        )
 
 
 def save_comparison(

@@ -5,7 +5,7 @@ written, so it gets "=" only if a reader who checks it by hand would agree, and 
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from linloss._render import numbers
 from linloss._render.document import Equation
+from linloss._render.markup import fraction, mean_loss_of
 from linloss._render.numbers import factor
 from linloss._render.symbols import of_feature, of_row
 from linloss._render.wording import Wording
@@ -57,7 +58,7 @@ def number(
 ) -> Step:
     """Write a float: an input, or else a computed one, with the result of exact arithmetic."""
     if true is None:
-        true = _as_typed(value)
+        true = as_typed(value)
     elif abs(Fraction(value) - true) <= abs(true) / 10**9:
         # Cancellation may have spoilt the last digits of a result that is short by hand.
         by_hand = float(true)
@@ -86,9 +87,9 @@ class WorkedExample:
         self.row, self.d = example.row, len(w)
         self.shown = shown_features(self.d)
 
-        products = [_as_typed(w[i]) * _as_typed(x[i]) for i in range(self.d)]
-        true_y_hat = sum(products, _as_typed(b))
-        true_error = true_y_hat - _as_typed(y)
+        products = [as_typed(w[i]) * as_typed(x[i]) for i in range(self.d)]
+        true_y_hat = sum(products, as_typed(b))
+        true_error = true_y_hat - as_typed(y)
         self.elided = sum(products) - sum(products[i] for i in self.shown)
 
         # Terms that cancel, as in 0.1 + 0.2 − 0.3, leave noise where a reader expects 0.
@@ -114,11 +115,11 @@ class WorkedExample:
         self.sample_weight = number(1.0 if given is None else given, wording)
 
     def multiplications(self) -> list[Step]:
-        return list(map(_times, self.w, self.x))
+        return list(map(times, self.w, self.x))
 
-    def estimate_equation(self) -> Equation:
-        """The formula, the numbers put in, the products and their sum."""
-        symbols = (of_feature("w", i) + of_feature("x", i) for i in self.shown)
+    def estimate_equation(self, *, short: bool = False) -> Equation:
+        """The formula, the numbers put in, the products and their sum; `short` keeps two."""
+        symbols = (of_feature("w", i) + of_row(of_feature("x", i), self.row) for i in self.shown)
         true = self.y_hat.true
         formula = Step(" + ".join([*with_ellipsis(symbols, self.d), "b"]), true, true)
 
@@ -129,7 +130,7 @@ class WorkedExample:
 
         products = [product._replace(text=factor(product.text)) for product in self.products]
         steps = [formula, added(self.multiplications()), added(products), self.y_hat]
-        return _equation(of_row("ŷ", self.row), steps)
+        return equation_of(of_row("ŷ", self.row), steps[1::2] if short else steps)
 
     def loss_equation(self) -> Equation:
         """The difference, its value and its square."""
@@ -140,40 +141,113 @@ class WorkedExample:
             Step(f"{base}²", error.written**2, true),
             self.loss,
         ]
-        return _equation(of_row("ℓ", self.row), steps)
+        return equation_of(of_row("ℓ", self.row), steps)
+
+
+def mean_of(
+    term: str,
+    terms: list[Step],
+    examples: list[WorkedExample],
+    n: int,
+    wording: Wording,
+    multiple: int = 1,
+) -> list[Step]:
+    """Write a multiple of the mean of a term over the examples: the formula, then its numbers."""
+    total, weight = _total_and_weight(terms, examples, n)
+    true = multiple * total.true / weight.true
+    count = number(float(n), wording)
+    formula = f"{fraction(str(multiple), 'N')} Σ {term}"
+    if examples[0].weighted:
+        formula = f"{fraction(str(multiple), 'Σ s')} Σ s⁽ⁿ⁾{term}"
+        count = _rounded_sum(weight, wording) if len(examples) == n else weight._replace(text="Σ s")
+    bracketed = total.text if len(terms) > 1 or len(examples) < n else f"({total.text})"
+    put_in = Step(
+        fraction(str(multiple), count.text) + bracketed,
+        multiple * total.written / count.written,
+        true,
+    )
+    return [Step(formula, true, true), put_in]
+
+
+def full_mean_equation(
+    examples: list[WorkedExample],
+    n: int,
+    mean_loss: float,
+    name: str | None,
+    wording: Wording,
+    *,
+    short: bool = False,
+) -> Equation:
+    """Write 𝓛 as its formula (unless `short`), then the losses, their sum and the result."""
+    losses = [each.loss for each in examples]
+    steps = mean_of("ℓ⁽ⁿ⁾", losses, examples, n, wording)[short:]
+    return _finished_mean(mean_loss_of(name), steps, fraction, examples, n, mean_loss, wording)
 
 
 def mean_equation(
     examples: list[WorkedExample], n: int, mean_loss: float, wording: Wording
 ) -> Equation:
-    """The losses over their number, their sum over it, and 𝓛."""
-    weighted = examples[0].weighted
-    complete = len(examples) == n
-    weights = [example.sample_weight for example in examples]
-    terms = [_times(each.sample_weight, each.loss) if weighted else each.loss for each in examples]
-    total, weight = _sum(terms, complete), _sum(weights, complete)
-    fraction = f"{total.text} / {weight.text if weighted else n}"
-    if not complete:
-        exact = all(step.exact for step in (*terms, *weights))
-        return Equation("𝓛", [numbers.stated(fraction, exact), wording.relation(mean_loss)])
+    """Write 𝓛 on one level, for a figure: the losses over their number, their sum, the result."""
+    total, weight = _total_and_weight([each.loss for each in examples], examples, n)
+    text = f"{total.text} / {weight.text if examples[0].weighted else n}"
+    step = Step(text, total.written / weight.written, total.true / weight.true)
+    return _finished_mean("𝓛", [step], "{} / {}".format, examples, n, mean_loss, wording)
 
+
+def _finished_mean(
+    symbol: str,
+    steps: list[Step],
+    divided: Callable[[str, str], str],
+    examples: list[WorkedExample],
+    n: int,
+    mean_loss: float,
+    wording: Wording,
+) -> Equation:
+    if len(examples) < n:
+        *formula, put_in = steps
+        exact = all(each.loss.exact and each.sample_weight.exact for each in examples)
+        lines = [*(step.stated() for step in formula), numbers.stated(put_in.text, exact)]
+        return Equation(symbol, [*lines, wording.relation(mean_loss)])
+    total, weight = _total_and_weight([each.loss for each in examples], examples, n)
     true = total.true / weight.true
-    mean_loss = mean_loss if total.written else 0.0  # Else every error was noise.
-    steps = [Step(fraction, total.written / weight.written, true)]
-    float_weight = sum(float(step.true) for step in weights)
+    mean_loss = mean_loss if total.written else 0.0  # Without a loss, every error was noise.
+    float_weight = sum(float(each.sample_weight.true) for each in examples)
     if math.isfinite(mean_loss * float_weight):
-        total = number(mean_loss * float_weight, wording, total.true)
-        weight = number(float_weight, wording, weight.true)
-        steps.append(Step(f"{total.text} / {weight.text}", total.written / weight.written, true))
-    return _equation("𝓛", [*steps, number(mean_loss, wording, true)])
+        total, weight = (
+            number(mean_loss * float_weight, wording, total.true),
+            _rounded_sum(weight, wording),
+        )
+        steps = [
+            *steps,
+            Step(divided(total.text, weight.text), total.written / weight.written, true),
+        ]
+    return equation_of(symbol, [*steps, number(mean_loss, wording, true)])
 
 
-def _as_typed(value: float) -> Fraction:
+def _total_and_weight(
+    terms: list[Step], examples: list[WorkedExample], n: int
+) -> tuple[Step, Step]:
+    weights = [each.sample_weight for each in examples]
+    if examples[0].weighted:
+        terms = list(map(times, weights, terms))
+    return _sum(terms, len(examples) == n), _sum(weights, len(examples) == n)
+
+
+def _rounded_sum(total: Step, wording: Wording) -> Step:
+    """Write a sum as one number, unless it is beyond float64."""
+    return (
+        number(float(total.true), wording, total.true)
+        if total.true < 1e308
+        else total._replace(text="Σ s")
+    )
+
+
+def as_typed(value: float) -> Fraction:
     """Give the decimal that someone would have typed to get this float."""
     return Fraction(repr(value))
 
 
-def _times(left: Step, right: Step) -> Step:
+def times(left: Step, right: Step) -> Step:
     text = f"{factor(left.text)}×{factor(right.text)}"
     return Step(text, left.written * right.written, left.true * right.true)
 
@@ -187,7 +261,7 @@ def _sum(terms: list[Step], complete: bool) -> Step:
     )
 
 
-def _equation(symbol: str, steps: list[Step]) -> Equation:
+def equation_of(symbol: str, steps: list[Step]) -> Equation:
     """Relate each step to the one before it, and the first to the truth."""
     lines = [steps[0].stated()]
     for before, step in pairwise(steps):

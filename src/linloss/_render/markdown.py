@@ -2,9 +2,23 @@
 
 import re
 
-from linloss._base.terminal import one_line
-from linloss._render.document import Element, Equations, Grid, Heading, Paragraph
-from linloss._render.latex import aligned_rows
+from linloss._render import latex, markup
+from linloss._render.document import (
+    Element,
+    Equations,
+    Grid,
+    Heading,
+    Listing,
+    Paragraph,
+    Picture,
+    Vectors,
+    length,
+)
+
+# With longer lines, Pandoc gives every column the same share of the page.
+_GRID_WIDTH = 72
+# Each viewer escapes text in a formula in its own way, so only such a name can stand in one.
+_SIMPLE_NAME = re.compile(r"𝓓|(?:[A-Za-z0-9À-ÖØ-öø-ÿ .'-])+")
 
 
 def render(elements: list[Element]) -> str:
@@ -13,20 +27,50 @@ def render(elements: list[Element]) -> str:
 
 def _element(element: Element) -> str:
     match element:
-        case Heading(text):
-            return f"### {_text(text)}"
+        case Heading(text, is_major):
+            return f"{'##' if is_major else '###'} {_text(text)}"
         case Paragraph(text):
             return _text(text)
-        case Grid(header, rows):
-            rule = "|:--|" + "--:|" * (len(header) - 1)
-            return "\n".join([_row(header), rule, *map(_row, rows)])
+        case Grid():
+            return "\n\n".join(map(_grid, element.pieces(_GRID_WIDTH, length)))
         case Equations(equations):
-            return f"$$\n\\begin{{aligned}}\n{aligned_rows(equations)}\n\\end{{aligned}}\n$$"
+            return _display(latex.aligned_rows(equations, _subscript_in_formula))
+        case Vectors():
+            return "\n\n".join(f"$$\n{row}\n$$" for row in latex.vector_rows(element))
+        case Listing(_, rows):
+            # A cell of a Markdown table cannot hold lines of code, so each formula stands above.
+            blocks = (
+                "\n".join([f"${latex.math(formula)}$", "", "```python", *code, "```"])
+                for formula, code in rows
+            )
+            return "\n\n".join(blocks)
+        case Picture(address, description):
+            return f"![{_text(description)}]({address})&nbsp;"  # Alone, Pandoc would move it.
 
 
-def _row(cells: list[str]) -> str:
-    return f"| {' | '.join(map(_text, cells))} |"
+def _display(rows: str) -> str:
+    return f"$$\n\\begin{{aligned}}\n{rows}\n\\end{{aligned}}\n$$"
+
+
+def _grid(grid: Grid) -> str:
+    # Pandoc shares the width of the page out as the dashes do.
+    widths = [max(map(length, column)) + 2 for column in zip(grid.header, *grid.rows, strict=True)]
+    rule = [":" + "-" * widths[0], *("-" * width + ":" for width in widths[1:])]
+    lines = [list(map(_text, grid.header)), rule, *(list(map(_text, row)) for row in grid.rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
 def _text(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|$&~^#@]", r"\\\g<0>", one_line(text))
+    """Write the symbols as formulas, since the usual fonts of a PDF do not have them."""
+    text = markup.written(text, str, _subscript_in_text, lambda top, bottom: f"{top}/{bottom}")
+    return latex.with_formulas(
+        text, lambda words: re.sub(r"[\\`*_\[\]<>|$&~^#@]", r"\\\g<0>", words)
+    )
+
+
+def _subscript_in_text(name: str) -> str:
+    return markup.lowered("", name) if _SIMPLE_NAME.fullmatch(name) else f" ({name})"
+
+
+def _subscript_in_formula(name: str) -> str:
+    return latex.subscript(name) if _SIMPLE_NAME.fullmatch(name) else ""

@@ -7,6 +7,7 @@ _EXACT_DIGITS = 10  # A number this short is shown whole.
 _NOISELESS_DIGITS = 13  # Float rounding, after a few operations, stays beyond these.
 _LONGEST_INTEGER = 16
 _SMALLEST_PLAIN_EXPONENT = -5
+_THOUSANDS_MARKS = {".": ",", ",": "\N{NARROW NO-BREAK SPACE}"}  # They go with the decimal mark.
 
 
 def rounded(value: float, digits: int = DIGITS) -> Decimal:
@@ -28,8 +29,14 @@ def write(value: Decimal, decimal_mark: str) -> str:
         return "0"
     value = value.normalize(Context(prec=40))
     plain = _SMALLEST_PLAIN_EXPONENT <= value.adjusted() < _LONGEST_INTEGER
-    text = f"{value:f}" if plain else f"{value:e}".replace("+", "")
-    return text.replace("-", "−").replace(".", decimal_mark)
+    # A number of four digits, such as a year, is left as it is.
+    digits = f"{value:,f}".replace(",", "_" if value.adjusted() >= 4 else "") if plain else ""
+    text = digits or f"{value:e}".replace("+", "")
+    return (
+        text.replace("-", "−")
+        .replace(".", decimal_mark)
+        .replace("_", _THOUSANDS_MARKS[decimal_mark])
+    )
 
 
 def stated(text: str, exact: bool) -> str:

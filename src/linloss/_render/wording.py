@@ -12,8 +12,6 @@ class Wording:
     def __init__(self, lang: str) -> None:
         self.lang, self.french = lang, lang == "fr"
         self.decimal_mark = "," if self.french else "."
-        # Between numbers, where a comma would be taken for a decimal one.
-        self.separator = f"{NO_BREAK_SPACE}; " if self.french else ", "
 
     def say(self, phrase: str, /, **values: object) -> str:
         """Fill in an English phrase, or its translation."""
@@ -34,6 +32,12 @@ class Wording:
 
     def examples(self, n: int) -> str:
         return self.say("1 example") if n == 1 else self.say("{n} examples", n=self.count(n))
+
+    def listed(self, items: list[str]) -> str:
+        """Separate numbers, by semicolons where a comma could be taken for part of one."""
+        if self.french:
+            return f"{NO_BREAK_SPACE}; ".join(items)
+        return ("; " if any("," in item for item in items) else ", ").join(items)
 
     def names(self, names: list[str], limit: int = 8) -> str:
         """List names in a sentence, cutting a long list short."""

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from linloss._render.document import Element, Grid, Heading, Paragraph
-from linloss._render.symbols import of_row
+from linloss._render.markup import lowered
+from linloss._render.symbols import of_row, theta_name
 from linloss._render.wording import Wording
 from linloss._results.result import Result, skipped_note
 
@@ -57,26 +58,69 @@ class Comparison(Result):
         return super().to_dict() | {"best": str(self.best), "tied": list(map(str, self.tied))}
 
     def _elements(self, wording: Wording) -> list[Element]:
-        shown, n = len(self._leaders), len(self.mean_loss)
         return [
             Heading(wording.say("Comparison on {examples}", examples=wording.examples(self.n))),
-            _table(self, wording),
-            *(
-                [
-                    Paragraph(
-                        wording.say(
-                            "The best {shown} of {n} candidates are shown.",
-                            shown=shown,
-                            n=wording.count(n),
-                        )
-                    )
-                ]
-                if shown < n
-                else []
-            ),
+            *self._grid(wording, with_errors=True),
             *skipped_note(wording, self.n_skipped),
             *map(Paragraph, _verdict(self, wording)),
         ]
+
+    def _for_lesson(self, wording: Wording) -> list[Element]:
+        """Say which θ is better on these examples, and claim nothing about others."""
+        best, second = self.best, self._leaders[1].name
+        verdict = _tie(self, wording)
+        if not self.tied:
+            gap = wording.relation(self.gap[second]).replace("= ", "")
+            verdict = wording.say(
+                "{best} does better than {second}, by a gap of {gap}. It is better for this loss "
+                "on these examples, and we can say no more than that.",
+                best=self._label(best),
+                second=self._label(second),
+                gap=wording.say("about {number}", number=gap[2:]) if gap.startswith("≈") else gap,
+            )
+        return [*self._grid(wording, with_errors=False), Paragraph(verdict)]
+
+    def _grid(self, wording: Wording, *, with_errors: bool) -> list[Element]:
+        """Give each candidate a row: in the order given if its examples are shown, else by rank."""
+        leaders, shown, n = self._leaders, len(self._leaders), len(self.mean_loss)
+        if self._rows:
+            leaders = tuple(sorted(leaders, key=lambda each: list(self.mean_loss).index(each.name)))
+        header = [
+            wording.say("candidate"),
+            *self.differing[: len(leaders[0].differing_values)],
+            *(of_row(symbol, row) for row in self._rows for symbol in "ŷℓ"),
+            *(lowered("𝓛", "𝓓"), wording.say("gap"), wording.say("standard error")),
+        ]
+        header, *rows = (
+            row if with_errors else row[:-1]
+            for row in [header, *(self._cells(each, wording) for each in leaders)]
+        )
+        note = wording.say(
+            "The best {shown} of {n} candidates are shown.", shown=shown, n=wording.count(n)
+        )
+        return [Grid(header, rows), *([Paragraph(note)] if shown < n else [])]
+
+    def _cells(self, contender: Contender, wording: Wording) -> list[str]:
+        name = contender.name
+        per_row = (
+            value for pair in zip(contender.y_hat, contender.loss, strict=True) for value in pair
+        )
+        values = [*contender.differing_values, *per_row, self.mean_loss[name]]
+        gap = 0.0 if name in self.tied else self.gap[name]
+        behind = [wording.number(gap), wording.number(self.gap_standard_error[name])]
+        return [
+            self._label(name),
+            *map(wording.number, values),
+            *(["–"] * 2 if name == self.best else behind),
+        ]
+
+    def _label(self, name: Hashable) -> str:
+        """Write θ with its name under it beside the examples, or if the user has asked for that."""
+        return (
+            lowered("θ", theta_name(name))
+            if self._rows or theta_name(name) != str(name)
+            else str(name)
+        )
 
 
 def chance_limit(n: int) -> float:
@@ -85,37 +129,12 @@ def chance_limit(n: int) -> float:
     return 1.96 + 2.4 / freedom + 3 / freedom**2 + 5.4 / freedom**4
 
 
-def _table(comparison: Comparison, wording: Wording) -> Grid:
-    """Give each candidate a column when the rows are shown, else a line of a ranking."""
-    leaders = comparison._leaders
-    labels = [
-        wording.say("candidate"),
-        *comparison.differing[: len(leaders[0].differing_values)],
-        *(of_row(symbol, row) for row in comparison._rows for symbol in "ŷℓ"),
-        *("𝓛", wording.say("gap"), wording.say("standard error")),
-    ]
-    if not comparison._rows:
-        return Grid(labels, [_cells(comparison, leader, wording) for leader in leaders])
-    by_name = {leader.name: _cells(comparison, leader, wording) for leader in leaders}
-    columns = [by_name[name] for name in comparison.mean_loss]
-    header, *rows = map(list, zip(labels, *columns, strict=True))
-    return Grid(header, rows)
-
-
-def _cells(comparison: Comparison, contender: Contender, wording: Wording) -> list[str]:
-    name = contender.name
-    values = [
-        *contender.differing_values,
-        *(value for pair in zip(contender.y_hat, contender.loss, strict=True) for value in pair),
-        comparison.mean_loss[name],
-    ]
-    gap = 0.0 if name in comparison.tied else comparison.gap[name]
-    behind = [wording.number(gap), wording.number(comparison.gap_standard_error[name])]
-    return [
-        str(name),
-        *map(wording.number, values),
-        *(["–"] * 2 if name == comparison.best else behind),
-    ]
+def _tie(comparison: Comparison, wording: Wording) -> str:
+    names = wording.names([comparison._label(name) for name in (comparison.best, *comparison.tied)])
+    return wording.say(
+        "There is a tie between {names}: this loss, on these data, cannot separate them.",
+        names=names,
+    )
 
 
 def _verdict(comparison: Comparison, wording: Wording) -> list[str]:
@@ -127,17 +146,11 @@ def _verdict(comparison: Comparison, wording: Wording) -> list[str]:
         "The candidates differ in {names}.", names=wording.names(list(comparison.differing))
     )
     if comparison.tied:
-        names = [str(name) for name in (comparison.best, *comparison.tied)]
-        return [
-            differ,
-            wording.say(
-                "There is a tie between {names}: this loss, on these data, cannot separate them.",
-                names=wording.names(names),
-            ),
-        ]
+        return [differ, _tie(comparison, wording)]
 
     best, second = comparison.best, comparison._leaders[1].name
     gap, error = comparison.gap[second], comparison.gap_standard_error[second]
+    best, second = comparison._label(best), comparison._label(second)
     lead = {"best": best, "second": second, "gap": wording.number(gap)}
     if comparison.n == 1 or math.isnan(error):
         return [

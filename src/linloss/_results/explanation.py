@@ -4,18 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from linloss._base.plain import json_ready
-from linloss._render.arithmetic import (
-    ELLIPSIS,
-    Example,
-    WorkedExample,
-    mean_equation,
-    number,
-    shown_features,
-    with_ellipsis,
-)
-from linloss._render.document import Element, Equations, Grid, Heading, Paragraph
-from linloss._render.numbers import stated
-from linloss._render.symbols import of_feature
+from linloss._render.arithmetic import Example
+from linloss._render.calculation import Calculation
+from linloss._render.descent import Descent
+from linloss._render.document import Element, Heading
 from linloss._render.wording import Wording
 from linloss._results.result import Result, skipped_note
 
@@ -34,8 +26,9 @@ class Explanation(Result):
         target: The name of y, if any.
         unit: The unit of y, if any.
         examples: The rows written out, each with row, x, y, sample_weight, y_hat and loss.
-        name: What goes under θ, if anything.
         lang: "en" or "fr"; None follows the setting in force when it is shown.
+        name: What goes under θ, if anything.
+        step: With a learning rate, the gradient, and the w, b and mean_loss after one step.
     """
 
     mean_loss: float
@@ -49,96 +42,26 @@ class Explanation(Result):
     examples: tuple[Example, ...]
     lang: str | None
     name: str | None = None
+    step: Descent | None = None
 
     def to_dict(self) -> dict[str, Any]:
         examples = [json_ready(example._asdict()) for example in self.examples]
-        return super().to_dict() | {"examples": examples}
+        step = self.step and json_ready(self.step._asdict())
+        return super().to_dict() | {"examples": examples, "step": step}
+
+    def _calculation(self, wording: Wording) -> Calculation:
+        return Calculation(
+            self.examples, self.w, self.b, self.n, self.mean_loss, self.name, self.unit, wording
+        )
 
     def _elements(self, wording: Wording) -> list[Element]:
-        examples = [WorkedExample(each, self.w, self.b, wording) for each in self.examples]
+        calculation = self._calculation(wording)
         return [
             Heading(wording.say("Data 𝓓: {examples}", examples=wording.examples(self.n))),
-            _data_table(examples, self, wording),
+            calculation.data(self.features, self.target),
             *skipped_note(wording, self.n_skipped),
-            *_parameters(self, wording),
-            *(element for each in examples for element in _example(each, self.unit, wording)),
-            *_mean(examples, self, wording),
+            *calculation.parameters(),
+            *calculation.each_example(),
+            *calculation.mean(),
+            *(calculation.descent(self.step) if self.step else ()),
         ]
-
-
-def _data_table(examples: list[WorkedExample], explanation: Explanation, wording: Wording) -> Grid:
-    names, unit, d = explanation.features, explanation.unit, len(explanation.w)
-    features = (of_feature("x", i) + (f" {names[i]}" if names else "") for i in shown_features(d))
-    target = " ".join(filter(None, ["y", explanation.target, unit and f"({unit})"]))
-    header = ["n", *with_ellipsis(features, d), target]
-    rows = [
-        [str(example.row + 1), *with_ellipsis((x.text for x in example.x), d), example.y.text]
-        for example in examples
-    ]
-    if explanation.examples[0].sample_weight is not None:
-        header.append(wording.say("weight s"))
-        for row, example in zip(rows, examples, strict=True):
-            row.append(example.sample_weight.text)
-    if len(examples) < explanation.n:
-        rows.append([ELLIPSIS] * len(header))
-    return Grid(header, rows)
-
-
-def _parameters(explanation: Explanation, wording: Wording) -> list[Element]:
-    d = len(explanation.w)
-    shown = [number(explanation.w[i], wording) for i in shown_features(d)]
-    listed = wording.separator.join(with_ellipsis((weight.text for weight in shown), d))
-    w = stated(f"({listed})", all(weight.exact for weight in shown))
-    sentences = [
-        wording.say(
-            "Parameters θ: w {w} and b {b}.", w=w, b=number(explanation.b, wording).stated()
-        )
-    ]
-    if len(shown) < d:
-        sentences.append(
-            wording.say(
-                "Only {shown} of the {n} features are written out; every sum covers them all.",
-                shown=len(shown),
-                n=wording.count(d),
-            )
-        )
-    return list(map(Paragraph, sentences))
-
-
-def _example(example: WorkedExample, unit: str | None, wording: Wording) -> list[Element]:
-    miss = f"{example.miss} {unit}" if unit else example.miss
-    if not example.error.exact:
-        miss = wording.say("about {number}", number=miss)
-    verdict = wording.say("The estimate equals the observed value.")
-    if example.error.written < 0:
-        verdict = wording.say(
-            "The estimate falls short of the observed value by {miss}.", miss=miss
-        )
-    elif example.error.written > 0:
-        verdict = wording.say("The estimate passes the observed value by {miss}.", miss=miss)
-    return [
-        Heading(wording.say("Example {number}", number=example.row + 1)),
-        Equations([example.estimate_equation(), example.loss_equation()]),
-        Paragraph(verdict),
-    ]
-
-
-def _mean(
-    examples: list[WorkedExample], explanation: Explanation, wording: Wording
-) -> list[Element]:
-    equation = mean_equation(examples, explanation.n, explanation.mean_loss, wording)
-    elements: list[Element] = [Heading(wording.say("Mean loss")), Equations([equation])]
-    if len(examples) < explanation.n:
-        n = wording.count(explanation.n)
-        elements.append(
-            Paragraph(
-                wording.say(
-                    "Only the first {shown} examples are written out; 𝓛 covers all {n}.",
-                    shown=len(examples),
-                    n=n,
-                )
-            )
-        )
-    if explanation.unit:
-        elements.append(Paragraph(wording.say("𝓛 is in ({unit})².", unit=explanation.unit)))
-    return elements

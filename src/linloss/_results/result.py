@@ -1,7 +1,6 @@
 """What all results share. The code that formats them loads only when one is first shown."""
 
 import importlib
-from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -23,30 +22,37 @@ class Result:
 
     def to_text(self) -> str:
         """Give the printed form with all its symbols, whatever the terminal can show."""
-        return _renderer("text")(self._document())
+        return str(renderer("text").render(self._document()))
 
     def to_markdown(self) -> str:
         """Give Markdown with pipe tables and `$$` equations."""
-        return _renderer("markdown")(self._document())
+        return str(renderer("markdown").render(self._document()))
 
     def to_latex(self) -> str:
         """Give a LaTeX fragment for a document that loads amsmath."""
-        return _renderer("latex")(self._document())
+        return str(renderer("latex").render(self._document()))
 
     def to_html(self) -> str:
         """Give the HTML fragment that notebooks show."""
-        return _renderer("html")(self._document())
+        return str(renderer("html").render(self._document()))
 
     def _repr_html_(self) -> str:
         return self.to_html()
 
     def __repr__(self) -> str:
-        return _renderer("text")(self._document(), stdout_encoding())
+        return str(renderer("text").render(self._document(), stdout_encoding()))
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and all(
             same(getattr(self, field.name), getattr(other, field.name)) for field in fields(self)
         )
+
+    def _page(self, form: str, elements: list[Element] | None = None) -> str:
+        """Give a whole file's content in this format, from the result's elements or from these."""
+        module, elements = renderer(form), elements or self._document()
+        if hasattr(module, "page"):
+            return str(module.page(elements, language(getattr(self, "lang", None))))
+        return str(module.render(elements)).removesuffix("\n") + "\n"
 
     def _document(self) -> list[Element]:
         return self._elements(Wording(language(getattr(self, "lang", None))))
@@ -71,6 +77,6 @@ def skipped_note(wording: Wording, n_skipped: int) -> list[Element]:
     )
 
 
-def _renderer(name: str) -> Callable[..., str]:
-    render: Callable[..., str] = importlib.import_module(f"linloss._render.{name}").render
-    return render
+def renderer(form: str) -> Any:
+    """Load the module that writes "text", "markdown", "latex" or "html"."""
+    return importlib.import_module(f"linloss._render.{form}")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from linloss._algebra.moments import Moments
+from linloss._base.errors import Message, value_error
 from linloss._base.types import Floats, Names, ParameterLike, PerCandidate
 from linloss._inputs.line_up import Candidates, Offer, line_up
 from linloss._inputs.theta import Thetas, check_one_theta, check_theta
@@ -47,8 +48,10 @@ class Summary(Result):
         """The nearest θ with the least 𝓛 when only these vary: the summary's features, then b."""
         candidates = self._lined_up(check_one_theta(w, b))
         if not set(parameters) <= set(range(self.n_features + 1)):
-            raise ValueError(
-                f"parameters must be positions from 0 to {self.n_features}, got {parameters!r}"
+            raise value_error(
+                "parameters must be positions from 0 to {last}, got {given!r}",
+                last=self.n_features,
+                given=parameters,
             )
         weights, b = candidates.w[0].copy(), float(candidates.b[0])
         free = [i for i in range(self.n_features) if i in parameters]
@@ -63,14 +66,17 @@ class Summary(Result):
         if not isinstance(other, Summary):
             return NotImplemented
         if (self.features, self.n_features) != (other.features, other.n_features):
-            raise ValueError(
-                "summaries must have the same features, in the same order, to be added: "
-                f"got {self._list_features()} and {other._list_features()}"
+            raise value_error(
+                "summaries must have the same features, in the same order, to be added: got "
+                "{first} and {second}",
+                first=self._list_features(),
+                second=other._list_features(),
             )
         if None not in (self.target, other.target) and self.target != other.target:
-            raise ValueError(
-                "summaries must have the same target to be added: "
-                f"got {self.target!r} and {other.target!r}"
+            raise value_error(
+                "summaries must have the same target to be added: got {first!r} and {second!r}",
+                first=self.target,
+                second=other.target,
             )
         moments = self._moments + other._moments
         target = other.target if self.target is None else self.target
@@ -82,11 +88,17 @@ class Summary(Result):
         return self if other == 0 else NotImplemented  # `sum` starts from 0.
 
     def _list_features(self) -> str:
-        return f"({list_names(self.features)})" if self.features else f"{self.n_features} unnamed"
+        return (
+            f"({list_names(self.features)})"
+            if self.features
+            else Message("{n} unnamed", n=self.n_features)
+        )
 
     def _lined_up(self, thetas: Thetas) -> Candidates:
         columns = self._columns
-        offer = Offer("the summary", self.n_features if columns is None else lambda: columns)
+        offer = Offer(
+            Message("the summary"), self.n_features if columns is None else lambda: columns
+        )
         return line_up(thetas, offer).on_columns(columns, offer.owner)
 
     def _elements(self, wording: Wording) -> list[Element]:

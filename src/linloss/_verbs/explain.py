@@ -1,16 +1,23 @@
 """The calculation of 𝓛, line by line."""
 
-from collections.abc import Sequence
+import math
+import numbers
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
 
 from linloss import reference
-from linloss._base.language import language
-from linloss._base.types import DataLike, Missing, Names, ParameterLike
+from linloss._base.errors import type_error, value_error
+from linloss._base.types import DataLike, Floats, Missing, Names, ParameterLike
+from linloss._core.config import config_context
 from linloss._engine.passes import total
 from linloss._engine.rows import head
-from linloss._inputs.data import check_data, check_ordered
-from linloss._inputs.faults import check_can_read_twice
+from linloss._inputs.data import Data, check_data, check_ordered
+from linloss._inputs.faults import check_can_read_twice, gradients_of
 from linloss._inputs.theta import check_one_theta
 from linloss._render.arithmetic import Example
+from linloss._render.descent import Descent
 from linloss._render.symbols import theta_name
 from linloss._results.explanation import Explanation
 
@@ -28,6 +35,7 @@ def explain(
     name: str | None = None,
     features: Sequence[str] | None = None,
     unit: str | None = None,
+    learning_rate: float | None = None,
     sample_weight: DataLike = None,
     missing: Missing = "raise",
 ) -> Explanation:
@@ -39,47 +47,78 @@ def explain(
     Args:
         X, y, w, b, sample_weight, missing: As for `mean_loss`, with one θ.
         lang: "en" or "fr"; by default, the language in force when the result is shown.
+        name: What goes under θ, such as "A".
         features: One label per weight, in w's order; by default, the column names.
         unit: The unit of y, such as "k€".
+        learning_rate: If given, the gradient and one step against it are written out too.
 
     Examples:
         >>> steps = explain([[50, 2], [30, 1]], [200, 115], [3, 10], 20)
         >>> print(steps.to_text().splitlines()[-1].strip())
-        𝓛 = (100 + 25) / 2 = 125 / 2 = 62.5
+        𝓛_𝓓(θ) = (1/N) Σ ℓ⁽ⁿ⁾ = (1/2)(100 + 25) = 125/2 = 62.5
     """
-    language(lang)
-    if unit is not None and not isinstance(unit, str):
-        raise TypeError(f"unit must be text, such as 'k€', got {unit!r}")
-    data, theta = check_data(X, y, check_one_theta(w, b), sample_weight, missing)
-    check_can_read_twice(data, "explain")
-    weights, intercept = theta.w[0].tolist(), float(theta.b[0])
-    labels = _labels(features, data.names, len(weights))
+    if isinstance(lang, int):  # Python has read b = 22,5 as two arguments.
+        raise type_error(
+            "lang must be text, got {given}: write a number with a point, as in 22.5", given=lang
+        )
+    with config_context(lang=lang):
+        if unit is not None and not isinstance(unit, str):
+            raise type_error("unit must be text, such as 'k€', got {given!r}", given=unit)
+        rate = _checked_rate(learning_rate)
+        data, theta = check_data(X, y, check_one_theta(w, b), sample_weight, missing)
+        check_can_read_twice(data, "explain")
+        weights, intercept = theta.w[0].tolist(), float(theta.b[0])
+        labels = _labels(features, data.names, len(weights))
+        # This pass also validates every row, so it comes before the reference sees any.
+        totals = total("mean_loss" if rate is None else "gradient", data, theta.w, theta.b)
+        return Explanation(
+            mean_loss=totals.means()["mean_loss"].item(),
+            n=totals.n,
+            n_skipped=totals.n_skipped,
+            w=tuple(weights),
+            b=intercept,
+            features=labels,
+            target=None if data.target is None else str(data.target),
+            unit=unit,
+            examples=tuple(_examples(data, totals.n, weights, intercept)),
+            lang=lang,
+            name=None if name is None else theta_name(name),
+            step=None
+            if rate is None
+            else _descent(data, [*weights, intercept], gradients_of(totals)[0], rate),
+        )
 
-    # This pass also validates every row, so it comes before the reference sees any.
-    totals = total("mean_loss", data, theta.w, theta.b)
-    positions, rows = head(data, _MOST_ROWS if totals.n <= _MOST_ROWS else _LEADING_ROWS)
+
+def _examples(data: Data, n: int, w: list[float], b: float) -> Iterator[Example]:
+    positions, rows = head(data, _MOST_ROWS if n <= _MOST_ROWS else _LEADING_ROWS)
     assert rows.y is not None
-    examples = []
     for i, position in enumerate(positions):
-        x, observed = rows.X[i].tolist(), float(rows.y[i])
-        weight = None if rows.sample_weight is None else float(rows.sample_weight[i])
-        y_hat = reference.predict_row(x, weights, intercept)
-        loss = reference.row_loss(y_hat, observed)
-        examples.append(Example(position, tuple(x), observed, weight, y_hat, loss))
+        x, y = rows.X[i].tolist(), float(rows.y[i])
+        s = None if rows.sample_weight is None else float(rows.sample_weight[i])
+        y_hat = reference.predict_row(x, w, b)
+        yield Example(position, tuple(x), y, s, y_hat, reference.row_loss(y_hat, y))
 
-    return Explanation(
-        mean_loss=totals.means()["mean_loss"].item(),
-        n=totals.n,
-        n_skipped=totals.n_skipped,
-        w=tuple(weights),
-        b=intercept,
-        features=labels,
-        target=None if data.target is None else str(data.target),
-        unit=unit,
-        examples=tuple(examples),
-        lang=lang,
-        name=None if name is None else theta_name(name),
-    )
+
+def _descent(data: Data, theta: list[float], gradient: Floats, rate: float) -> Descent:
+    moved = [value - rate * slope for value, slope in zip(theta, gradient.tolist(), strict=True)]
+    if not all(map(math.isfinite, moved)):
+        raise value_error(
+            "learning_rate is so large that θ overflows, got {given}: try a smaller one", given=rate
+        )
+    try:
+        totals = total("mean_loss", data, np.array([moved[:-1]]), np.array(moved[-1:]))
+        mean_loss = totals.means()["mean_loss"].item()
+    except ValueError:  # The rows have been checked, so only an overflow is left.
+        mean_loss = math.inf
+    return Descent(rate, tuple(gradient.tolist()), tuple(moved[:-1]), moved[-1], mean_loss)
+
+
+def _checked_rate(rate: Any) -> float | None:
+    if rate is not None and not (isinstance(rate, numbers.Real) and 0 < float(rate) < math.inf):
+        raise value_error(
+            "learning_rate must be a number above 0, such as 0.0001, got {given!r}", given=rate
+        )
+    return None if rate is None else float(rate)
 
 
 def _labels(
@@ -88,13 +127,19 @@ def _labels(
     if features is None:
         return None if columns is None else tuple(map(str, columns))
     if isinstance(features, str) or len(features) != d:
-        raise ValueError(f"features must be a list of {d} names, one per weight, got {features!r}")
+        raise value_error(
+            "features must be a list of {d} names, one per weight, got {given!r}",
+            d=d,
+            given=features,
+        )
     check_ordered(features)
     labels = tuple(map(str, features))
     for label, column in zip(labels, columns or (), strict=False):
         if label != column and label in (columns or ()):
-            raise ValueError(
-                f"features puts the label {label!r} on the column {column!r}, but labels do not "
-                "choose columns; to choose them, give w by name, as in {'surface': 3}"
+            raise value_error(
+                "features puts the label {label!r} on the column {column!r}, but labels do not "
+                "choose columns; to choose them, give w by name, as in {{'surface': 3}}",
+                label=label,
+                column=column,
             )
     return labels

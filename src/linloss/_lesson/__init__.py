@@ -1,0 +1,1 @@
+"""The whole course page, built from `explain`, `compare` and the figures."""

@@ -1,0 +1,131 @@
+"""The gradient of 𝓛 term by term, and one step against it, by the rules of `arithmetic`."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from linloss._render.arithmetic import (
+    Example,
+    Step,
+    WorkedExample,
+    as_typed,
+    equation_of,
+    mean_of,
+    number,
+    times,
+)
+from linloss._render.document import Equation
+from linloss._render.markup import fraction
+from linloss._render.numbers import factor, stated
+from linloss._render.symbols import of_feature
+from linloss._render.wording import Wording
+
+
+class Descent(NamedTuple):
+    """One step of gradient descent. The gradient is in w's order, with b last."""
+
+    learning_rate: float
+    gradient: tuple[float, ...]
+    w: tuple[float, ...]
+    b: float
+    mean_loss: float  # It is infinite where the step makes the losses overflow.
+
+
+class WorkedDescent:
+    """Every number that the step shows. `theta` is the one it starts from, with b last."""
+
+    def __init__(
+        self,
+        descent: Descent,
+        theta: Sequence[float],
+        examples: Sequence[Example],
+        n: int,
+        wording: Wording,
+    ) -> None:
+        self._descent, self._examples, self._n, self._wording = descent, examples, n, wording
+        self._theta, self._is_complete = theta, len(examples) == n
+        self._worked = [
+            WorkedExample(example, theta[:-1], theta[-1], wording) for example in examples
+        ]
+        self.rate = number(descent.learning_rate, wording)
+        self._slopes = list(map(as_typed, descent.gradient))
+        if self._is_complete:
+            errors = [each.error.true for each in self._worked]
+            self._slopes = [
+                2
+                * self._mean(
+                    [
+                        error * as_typed((*each.x, 1.0)[i])
+                        for error, each in zip(errors, examples, strict=True)
+                    ]
+                )
+                for i in range(len(theta))
+            ]
+        self._moved = [
+            as_typed(value) - self.rate.true * slope
+            for value, slope in zip(theta, self._slopes, strict=True)
+        ]
+        self._shown = [*self._worked[0].shown, len(theta) - 1]
+
+    def gradient_equations(self) -> list[Equation]:
+        equations = []
+        for place, i in enumerate(self._shown):
+            is_b = i == len(self._theta) - 1
+            term = "(ŷ⁽ⁿ⁾ − y⁽ⁿ⁾)" + ("" if is_b else of_feature("x", i) + "⁽ⁿ⁾")
+            terms = [
+                each.error if is_b else times(each.error, each.x[place]) for each in self._worked
+            ]
+            if is_b and not self._worked[0].weighted:
+                terms = [each._replace(text=factor(each.text)) for each in terms]
+            steps = mean_of(term, terms, self._worked, self._n, self._wording, multiple=2)
+            equations.append(self._equation(self._derivative(i), steps, self._slope(i)))
+        return equations
+
+    def step_equations(self) -> list[Equation]:
+        equations = []
+        for i in self._shown:
+            old, change = number(self._theta[i], self._wording), times(self.rate, self._slope(i))
+            true = self._moved[i]
+            formula = Step(f"{self._symbol(i)} − η {self._derivative(i)}", true, true)
+            put_in = Step(f"{old.text} − {change.text}", old.written - change.written, true)
+            new = number(float(true), self._wording, true)
+            equations.append(self._equation(f"{self._symbol(i)}′", [formula, put_in], new))
+        return equations
+
+    def new_mean_loss(self) -> str | None:
+        """Write "= 47.2" or "≈ 47.2", or give None if it overflows."""
+        if not math.isfinite(value := self._descent.mean_loss):
+            return None
+        if not self._is_complete:
+            return stated(self._wording.number(value), exact=False)
+        *w, b = self._moved
+        errors = [
+            sum((w_i * as_typed(x_i) for w_i, x_i in zip(w, each.x, strict=True)), b)
+            - as_typed(each.y)
+            for each in self._examples
+        ]
+        true = self._mean([error * error for error in errors])
+        return number(value if true else 0.0, self._wording, true).stated()
+
+    def _equation(self, symbol: str, steps: list[Step], result: Step) -> Equation:
+        if self._is_complete:
+            return equation_of(symbol, [*steps, result])
+        # Of rows that are not written out, only the rounded sums are known.
+        formula, *others = (step.text for step in (*steps, result))
+        return Equation(symbol, [f"= {formula}", *(stated(text, exact=False) for text in others)])
+
+    def _mean(self, terms: list[Fraction]) -> Fraction:
+        weights = [each.sample_weight.true for each in self._worked]
+        return sum((s * term for s, term in zip(weights, terms, strict=True)), Fraction()) / sum(
+            weights
+        )
+
+    def _slope(self, i: int) -> Step:
+        return number(float(self._slopes[i]), self._wording, self._slopes[i])
+
+    def _symbol(self, i: int) -> str:
+        return "b" if i == len(self._theta) - 1 else of_feature("w", i)
+
+    def _derivative(self, i: int) -> str:
+        return fraction("∂𝓛", f"∂{self._symbol(i)}")
