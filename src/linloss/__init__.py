@@ -7,25 +7,37 @@ For each row ŷ = w·x + b and ℓ = (ŷ − y)²; the score 𝓛 is their mean.
 """
 
 import importlib
-from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from linloss import reference
 from linloss._core.config import Info, config_context, info, set_config
-from linloss._lesson.page import Lesson
-from linloss._lesson.verb import lesson
 from linloss._model.theta import Theta
-from linloss._results.comparison import Comparison
-from linloss._results.explanation import Explanation
 from linloss._results.fit import Fit
 from linloss._results.score import Score
 from linloss._results.summary import Summary
 from linloss._sources.files.options import Scan, scan
-from linloss._verbs.compare import compare
-from linloss._verbs.explain import explain
 from linloss._verbs.fit import fit, summarize
 from linloss._verbs.mean_loss import loss_and_gradient, mean_loss
 from linloss._verbs.per_row import losses, predict
 from linloss._verbs.score import score
+
+if TYPE_CHECKING:
+    from linloss._lesson.page import Lesson
+    from linloss._lesson.verb import lesson
+    from linloss._results.comparison import Comparison
+    from linloss._results.explanation import Explanation
+    from linloss._verbs.compare import compare
+    from linloss._verbs.explain import explain
+
+# These are imported at their first use, to keep `import linloss` quick.
+_MODULE_OF = {
+    "Comparison": "_results.comparison",
+    "Explanation": "_results.explanation",
+    "Lesson": "_lesson.page",
+    "compare": "_verbs.compare",
+    "explain": "_verbs.explain",
+    "lesson": "_lesson.verb",
+}
 
 __version__ = "0.1.0"
 
@@ -57,7 +69,14 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> ModuleType:
+def __getattr__(name: str) -> Any:
     if name == "plot":  # Matplotlib is optional, and slow to import.
         return importlib.import_module("linloss.plot")
-    raise AttributeError(f"module 'linloss' has no attribute {name!r}")
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'linloss' has no attribute {name!r}")
+    globals()[name] = getattr(importlib.import_module(f"linloss.{_MODULE_OF[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -2,11 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future
 from contextvars import copy_context
 from itertools import chain, islice
-from queue import SimpleQueue
-from threading import Thread
 from typing import TypeVar
 
 from linloss._core.config import thread_count
@@ -26,6 +23,11 @@ def map_ahead(
     if threads <= 1 or len(first_items) <= 1:
         yield from map(work, items)
         return
+    # These are imported late, to keep `import linloss` quick.
+    from concurrent.futures import Future
+    from queue import SimpleQueue
+    from threading import Thread
+
     # ThreadPoolExecutor would refuse all work once the main thread has ended.
     waiting: SimpleQueue[tuple[Item, Future[Outcome]] | None] = SimpleQueue()
 
