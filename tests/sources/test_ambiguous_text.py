@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import zipfile
 
 import pytest
@@ -148,3 +149,25 @@ def test_a_zip_of_a_log(tmp_path):
         archive.writestr("run.log", "a\n1\n")
         archive.writestr("README.md", "About")
     assert column(tmp_path / "run.zip") == [1]
+
+
+def test_a_bound_below_an_empty_row_is_not_taken_for_a_note(save):
+    with pytest.raises(ValueError, match="'<5' is not a number"):
+        linloss.predict(save("n,a\nx,1\ny,2\n\nz,<5\n"), {"a": 1}, 0)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
+@pytest.mark.parametrize(("link", "target"), [("latest.csv", "2024/a.csv"), ("latest", "2024")])
+def test_a_link_beside_its_target_is_not_read_twice(tmp_path, link, target):
+    (tmp_path / "2024").mkdir()
+    (tmp_path / "2024/a.csv").write_text("a\n1\n")
+    (tmp_path / link).symlink_to(tmp_path / target)
+    with pytest.raises(ValueError, match="are one file, through a link"):
+        linloss.predict(tmp_path, {"a": 1}, 0)
+    assert linloss.predict(tmp_path / "latest*", {"a": 1}, 0).tolist() == [1]
+
+
+def test_the_output_takes_a_decimal_mark_that_shows_late(save, tmp_path):
+    path, out = save("n;a\n" + "x;1\n" * 50 + "y;2.5\n"), tmp_path / "out.csv"
+    assert main(["predict", str(path), "-w", "a=1", "-b", "0", "-o", str(out)]) == 0
+    assert out.read_text().endswith("y;2.5;2.5\n")

@@ -26,6 +26,7 @@ from linloss._sources.table import Piece
 _MOST_WAITING_SECTIONS = 32
 _MOST_WAITING_ROWS = 2**21
 _MOST_NOTES = 5  # Further below an empty row than this, a row with a number is data.
+_BOUND = re.compile(r"\s*[<>≤≥~≈]=?\s*-?\d[\d., ]*")  # A cell such as <5 is data, and not a note.
 
 
 @dataclass
@@ -139,6 +140,9 @@ def _mark_notes(sections: Sequence[Parsed], header: Header) -> None:
             is_past_empty_row |= bool(is_empty.any())
             for i in np.flatnonzero(kinds == Kind.RAGGED).tolist():
                 is_note[i] &= not _looks_cut(parsed.section.cells_of(start + i), header)
+            for i in np.flatnonzero((kinds == Kind.UNREADABLE) & is_note).tolist():
+                texts = parsed.section.cells_of(start + i)
+                is_note[i] = not any(_BOUND.fullmatch(texts[at]) for at in header.positions)
             for i in np.flatnonzero((kinds == Kind.UNREADABLE) & ~is_note).tolist():
                 is_note[i] = _is_words(parsed, start + i, header)
                 if not is_note[i]:

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from linloss._base.errors import value_error
-from linloss._sources.files import decimal_mark, numbers
+from linloss._sources.files import decimal_mark
 from linloss._sources.files.base import Dialect
 from linloss._sources.files.delimited_section import DelimitedSection, SectionFormat
 from linloss._sources.files.head import Head, TextHeader
@@ -71,14 +71,10 @@ class DelimitedReader(SpreadsheetReader[TextHeader]):
     def dialect(self, names: Sequence[Any]) -> Dialect:
         """Give the file's conventions, taking the usual decimal mark if it shows none."""
         header = self.find_header(names)
-        decimal = self.options.decimal
-        with closing(self.sections(header)) as sections:
-            top = list(islice(sections, 0 if decimal else 1))
-        # Only the top is looked at, unless an ambiguous cell there makes the reader look further.
-        if any(numbers.holds(text, ".,") for first in top for text in first.text(header.positions)):
-            decimal = self.settle_decimal(header, ()).decimal
+        decimal = self.options.decimal or self.settle_decimal(header, ()).decimal
         if decimal is None:
-            others = [text for first in top for text in first.text(header.others)]
+            with closing(self.sections(header)) as sections:
+                others = [text for top in islice(sections, 1) for text in top.text(header.others)]
             decimal = max(
                 decimal_mark.of_number_columns(others), default=self.usual_decimal(header) or "."
             )

@@ -99,6 +99,7 @@ def _expand(path: Path) -> tuple[list[tuple[Path, bool]], Path]:
         raise FileNotFoundError(errno.ENOENT, Message("No file matches this pattern"), str(path))
     folders = {folder.absolute() for folder in {file.parent for file in found}}
     _refuse_lakes(folders.union(*(folder.parents for folder in folders)))
+    _refuse_links_within(list(found))
     return sorted(found.items(), key=lambda pair: _natural(pair[0])), root
 
 
@@ -121,6 +122,24 @@ def _refuse_lakes(folders: set[Path]) -> None:
                     place=str(folder),
                     lake=lake,
                 )
+
+
+def _refuse_links_within(files: list[Path]) -> None:
+    """Refuse a link such as latest.csv beside its target, whose rows would count twice."""
+    real = {folder: os.path.realpath(folder) for folder in {file.parent for file in files}}
+    links = {file for file in files if file.is_symlink()}
+    seen: dict[str, Path] = {}
+    # Two links may lead to one file elsewhere, since some stores keep equal contents only once.
+    for file in sorted(files, key=links.__contains__):
+        target = os.path.join(real[file.parent], file.name)
+        if other := seen.get(os.path.realpath(target) if file in links else target):
+            raise value_error(
+                "{first} and {second} are one file, through a link, and would be read twice: give "
+                "a list or a pattern that holds it once",
+                first=str(other),
+                second=str(file),
+            )
+        seen[target] = file
 
 
 def _natural(path: Path) -> str:
