@@ -73,3 +73,10 @@ def test_every_result_takes_a_format_and_a_unit(command, form, mark):
     text = output(*command, "--format", form, "--unit", "ducats")
     assert mark in text
     assert "ducats" in text
+
+
+@pytest.mark.parametrize("form", [["--json"], ["--format", "latex"]])
+def test_a_format_beside_an_output_file_is_refused(form, tmp_path, capsys):
+    assert main(["demo", *form, "-o", "page.txt"]) == 1
+    assert "takes its format from" in capsys.readouterr().err
+    assert not (tmp_path / "page.txt").exists()

@@ -94,6 +94,7 @@ def test_large_data_and_many_thetas_are_shortened():
     page = lesson(many, np.zeros(5000), {f"t{b}": (np.ones(30), b) for b in range(20)})
     assert page.explanations[4].mean_loss == linloss.mean_loss(many, np.zeros(5000), np.ones(30), 4)
     assert "Only the first 5 of the 20 θ" in flat(page)
+    assert "θ_t0 does better than θ_t1" in flat(page)
     assert "too many examples" in page.to_html()
     assert len(page.to_text().splitlines()) < 300
 
@@ -110,7 +111,7 @@ def test_html_holds_its_figures_and_names_stay_text(tmp_path):
 @pytest.mark.parametrize(("suffix", "figure"), [("md", "png"), ("tex", "pdf")])
 def test_markdown_and_latex_have_their_figures_beside_them(tmp_path, suffix, figure):
     pytest.importorskip("matplotlib")
-    lesson(X, Y, THETAS).save(path := tmp_path / f"my page.{suffix}")
+    lesson(X, Y, THETAS).save(path := tmp_path / f"my-page.{suffix}")
     for name in (f"my-page-figure-{number}.{figure}" for number in (1, 2)):
         assert name in path.read_text("utf-8")
         assert (tmp_path / name).stat().st_size
@@ -122,6 +123,29 @@ def test_the_saved_latex_compiles_and_fits_the_page(tmp_path):
     command = ["pdflatex", "-interaction=nonstopmode", "-draftmode", "page.tex"]
     log = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout
     assert b"Overfull" not in log
+
+
+def test_two_pages_never_share_a_figure(tmp_path):
+    pytest.importorskip("matplotlib")
+    for name in ("cours α.md", "cours β.md"):
+        lesson(X, Y, THETAS["A"]).save(tmp_path / name)
+    assert len(list(tmp_path.glob("*.png"))) == 2
+
+
+@pytest.mark.parametrize("names", [("A", "θ_A"), (1, "1"), ("A", " ")])
+def test_names_that_would_read_alike_are_refused(names):
+    with pytest.raises(ValueError, match="a name of its own"):
+        lesson(X, Y, dict(zip(names, THETAS.values(), strict=True)))
+
+
+def test_markdown_equations_keep_a_name_with_an_underscore():
+    page = lesson(X, Y, {"model_1": THETAS["A"]}).to_markdown()
+    assert r"(\theta_{\text{model}\_\text{1}}) &=" in page
+
+
+def test_a_small_change_shows_its_digits():
+    page = lesson([1], [1], {"A": ([1 / 3], 0), "B": ([1 / 3 + 1e-9], 0)})
+    assert "from 0.333333333 to 0.333333334" in flat(page)
 
 
 def test_another_kind_of_file_is_refused(tmp_path):

@@ -57,6 +57,27 @@ def test_float_rounding_does_not_break_a_tie():
     assert result.tied == ("high",)
 
 
+@pytest.mark.parametrize(
+    ("x", "y", "first", "second"),
+    [
+        ([[0.1, 0.2]], [0.3], ([1, 1], 0), ([0, 0], 0.3)),
+        ([1, 2], [100.1, 100.1], ([0], 100.11), ([0], 100.09)),
+    ],
+)
+def test_a_tie_by_hand_is_a_tie(x, y, first, second):
+    result = compare(x, y, {"A": first, "B": second})
+    assert {result.best, *result.tied} == {"A", "B"}
+    assert "e−" not in flat(result)
+
+
+def test_a_small_gap_beside_a_large_y_is_no_tie():
+    assert compare([0], [1e15], {"A": ([0], 1e15 + 1), "B": ([0], 1e15)}).tied == ()
+
+
+def test_parameters_that_are_left_out_leave_a_mark():
+    assert "w₄ ⋯ ŷ⁽¹⁾" in flat(compare([[1] * 5], [1], {"A": ([1] * 5, 0), "B": ([2] * 5, 1)}))
+
+
 def test_degenerate_comparisons_say_what_they_are():
     assert "only one candidate" in flat(compare(X, Y, {"A": THETAS["A"]}))
     assert "same parameters" in flat(compare(X, Y, {"A": THETAS["A"], "B": THETAS["A"]}))

@@ -56,6 +56,7 @@ def test_french_has_decimal_commas_and_an_explicit_language_wins():
         ([2], 0, [1 / 3], 0, "by about 0.666667"),
         ([1e9 + 0.125], 1e9, [1], 0, "(1,000,000,000.125 − 1,000,000,000)² = 0.125² = 0.015625"),
         ([1e15 + 1], 1e15, [1], 0, "= 1² = 1"),
+        ([123456789.123], 123456789.125, [1], 0, "(−0.002)² = 4e−6"),
         ([3e-20], 0, [1], 0, "= (3e−20)² = 9e−40"),
     ],
 )
@@ -125,6 +126,27 @@ def test_one_step_of_gradient_descent():
     )
 
 
+@pytest.mark.parametrize(
+    ("x", "y"),
+    [
+        ([1, 2, 3], [0.1, 0.2, 0.3]),
+        ([1, 2, 3], [0.1, 0.3, 0.2]),
+        (X, Y),
+        ([*range(11)], np.arange(11) / 10),
+    ],
+)
+def test_float_noise_is_no_slope_at_the_best_theta(x, y):
+    assert "already the best" in flat(explain(x, y, *linloss.fit(x, y).theta, learning_rate=0.1))
+
+
+def test_a_small_error_beside_a_large_y_has_a_slope():
+    assert "has fallen" in flat(explain([0], [1e15], [0], 1e15 + 1, learning_rate=0.5))
+
+
+def test_a_large_mean_that_is_rounded_gets_no_equals_sign():
+    assert "≈ 36,363,636,363,636" in flat(explain([0] * 11, [2e7] + [0] * 10, [0], 0))
+
+
 def test_a_step_that_raises_the_loss_is_called_too_long():
     assert "too long" in flat(explain(X, Y, [3, 10], 20, learning_rate=0.01))
 
@@ -150,6 +172,8 @@ def test_a_table_gives_its_names_and_labels_never_misname_a_column():
         ({"b": [20, 22.5]}, "one θ, got 2 candidates"),
         ({"features": ["surface"]}, "features must be a list of 2 names"),
         ({"features": "ab"}, "features must be a list of 2 names"),
+        ({"features": 3}, "features must be a list of 2 names"),
+        ({"learning_rate": 10**400}, "learning_rate must be a number above 0"),
         ({"unit": 1000}, "unit must be text"),
         ({"lang": "de"}, "lang"),
         ({"b": 22, "lang": 5}, "write a number with a point"),

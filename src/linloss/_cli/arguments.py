@@ -42,7 +42,7 @@ def _attach_negative_numbers(argv: Sequence[str]) -> list[str]:
     """Write `-b -2,5` as `-b=-2,5`, since argparse would take the value for an option."""
     attached: list[str] = []
     for argument in argv:
-        if attached[-1:] == ["-b"] and re.match(r"-[\d.,]", argument):
+        if attached[-1:] in (["-b"], ["--learning-rate"]) and re.match(r"-[\d.,]", argument):
             attached[-1] += f"={argument}"
         else:
             attached.append(argument)

@@ -94,7 +94,7 @@ def predict(arguments: Namespace) -> None:
 def lesson(arguments: Namespace) -> None:
     """Write a page of a course, with each model named after its file."""
     thetas = _named_models(arguments.models)
-    check_outputs([arguments.output], arguments.data, arguments.models)
+    _check_page_output(arguments, arguments.data, arguments.models)
     with open_files(arguments) as table:
         page = linloss.lesson(
             table, arguments.target, thetas, unit=arguments.unit, missing=arguments.missing
@@ -104,6 +104,7 @@ def lesson(arguments: Namespace) -> None:
 
 def demo(arguments: Namespace) -> None:
     """Write that page for the two apartment sales."""
+    _check_page_output(arguments, [], [])
     say = Wording(language()).say
     sales = {"surface (m²)": [50, 30], say("rooms"): [2, 1], say("price"): [200, 115]}
     *features, price = sales
@@ -166,6 +167,12 @@ def _load(path: Path) -> linloss.Theta:
             place=str(path),
         )
     return theta
+
+
+def _check_page_output(arguments: Namespace, data: list[str], models: list[Path]) -> None:
+    if arguments.output and (arguments.json or arguments.format):
+        raise value_error("-o takes its format from the file's name: leave out --json and --format")
+    check_outputs([arguments.output], data, models)
 
 
 def _print_or_save(page: linloss.Lesson, arguments: Namespace) -> None:

@@ -5,6 +5,7 @@ import importlib.util
 import io
 import os
 import re
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
@@ -14,9 +15,9 @@ from typing import Any
 from linloss._base.atomic import atomic_write
 from linloss._base.errors import value_error
 from linloss._base.language import language
-from linloss._render.arithmetic import number
 from linloss._render.document import Element, Heading, Paragraph, Picture
 from linloss._render.markup import lowered
+from linloss._render.numbers import DIGITS
 from linloss._render.symbols import of_feature
 from linloss._render.wording import Wording
 from linloss._results.comparison import Comparison
@@ -64,17 +65,14 @@ class Lesson(Result):
         form, files = _FORMATS[path.suffix.lower()], {}
 
         def beside(index: int, content: bytes) -> str:
-            # LaTeX and Markdown both need a plain name.
-            stem = re.sub(r"[^A-Za-z0-9-]+", "-", path.stem)
-            name = f"{stem}-figure-{index + 1}.{_FIGURE_TYPES[form]}"
+            name = f"{_plain(path.stem)}-figure-{index + 1}.{_FIGURE_TYPES[form]}"
             files[path.with_name(name)] = content
             return name
 
         elements = (
             self._with_figures(_FIGURE_TYPES[form], beside) if form in _FIGURE_TYPES else None
         )
-        files[path] = self._page(form, elements).encode()
-        for each, content in files.items():
+        for each, content in ({path: self._page(form, elements).encode()} | files).items():
             with atomic_write(each) as file:
                 file.write(content)
 
@@ -184,16 +182,7 @@ def _next_theta(before: Explanation, after: Explanation, wording: Wording) -> li
     """Say what has changed and what has not, and take the same steps again."""
     symbols = [*(of_feature("w", i) for i in range(len(after.w))), "b"]
     pairs = list(zip(symbols, [*before.w, before.b], [*after.w, after.b], strict=True))
-    changes = [
-        wording.say(
-            "{symbol} from {old} to {new}",
-            symbol=symbol,
-            old=number(old, wording).text,
-            new=number(new, wording).text,
-        )
-        for symbol, old, new in pairs
-        if old != new
-    ]
+    changes = [_change(symbol, old, new, wording) for symbol, old, new in pairs if old != new]
     kept = [symbol for symbol, old, new in pairs if old == new]
     theta, earlier = lowered("θ", after.name), lowered("θ", before.name)
     sentences = [
@@ -219,6 +208,19 @@ def _next_theta(before: Explanation, after: Explanation, wording: Wording) -> li
         *calculation.parameters()[:1],
         *calculation.in_short(),
     ]
+
+
+def _change(symbol: str, old: float, new: float, wording: Wording) -> str:
+    """Write both values with enough digits to tell them apart."""
+    pairs = ([wording.number(each, digits) for each in (old, new)] for digits in range(DIGITS, 18))
+    before, after = next((pair for pair in pairs if pair[0] != pair[1]), map(repr, (old, new)))
+    return wording.say("{symbol} from {old} to {new}", symbol=symbol, old=before, new=after)
+
+
+def _plain(stem: str) -> str:
+    """Give a name that LaTeX and Markdown accept, and that no other page's figures have."""
+    plain = re.sub(r"[^A-Za-z0-9_-]+", "-", stem)
+    return plain if plain == stem else f"{plain}-{zlib.crc32(os.fsencode(stem)):08x}".lstrip("-")
 
 
 def _data_url(_: int, content: bytes) -> str:

@@ -1,14 +1,15 @@
 """`lesson`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
-from linloss._base.errors import type_error
+from linloss._base.errors import type_error, value_error
 from linloss._base.types import DataLike, Missing
 from linloss._core.config import config_context
 from linloss._inputs.data import check_data
 from linloss._inputs.theta import check_named_thetas
 from linloss._lesson.page import Lesson
+from linloss._render.symbols import theta_name
 from linloss._verbs.compare import compare
 from linloss._verbs.explain import explain
 
@@ -48,6 +49,7 @@ def lesson(
         named = thetas if is_named else {"θ": thetas}
         # Each θ gets a weight for every feature, so that all are scored on the same table.
         given = check_named_thetas(named)
+        _check_names(named)
         data, candidates = check_data(X, y, given, None, missing)
         rows = candidates.on_columns(candidates.features).w.tolist()
         if candidates.features and (data.names or any(part.names for part in given.parts)):
@@ -55,11 +57,22 @@ def lesson(
         filled = dict(zip(named, zip(rows, candidates.b.tolist(), strict=True), strict=True))
         options: dict[str, Any] = {"features": features, "unit": unit, "missing": missing}
         explanations = [
-            explain(X, y, w, b, lang, name=name if is_named else None, **options)
+            explain(X, y, w, b, lang, name=str(name) if is_named else None, **options)
             for name, (w, b) in list(filled.items())[:_MOST_WRITTEN_OUT]
         ]
         comparison = compare(X, y, filled, missing=missing) if len(filled) > 1 else None
     return Lesson(tuple(explanations), comparison, lang)
+
+
+def _check_names(names: Iterable[Hashable]) -> None:
+    written = {""}
+    for name in names:
+        if (subscript := theta_name(name).strip()) in written:
+            raise value_error(
+                "each θ needs a name of its own, but {name!r} is blank or reads like another",
+                name=name,
+            )
+        written.add(subscript)
 
 
 def _is_one_pair(thetas: Any) -> bool:

@@ -5,6 +5,7 @@ written, so it gets "=" only if a reader who checks it by hand would agree, and 
 """
 
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -109,7 +110,10 @@ class WorkedExample:
         self.y_hat = number(y_hat, wording, true_y_hat, digits)
         self.error = number(error, wording, true_error)
         self.miss = self.error.text.lstrip("−")
-        self.loss = number(example.loss if error else 0.0, wording, true_error**2)
+        # Where the error is short by hand, its square must not inherit the noise of the float.
+        loss = float(self.error.written**2) if self.error.exact or not error else example.loss
+        self.loss = number(loss, wording, true_error**2)
+        self.noise, self.is_free_of_noise = noise, example.y_hat - y == true_error
         given = example.sample_weight
         self.weighted = given is not None
         self.sample_weight = number(1.0 if given is None else given, wording)
@@ -160,7 +164,8 @@ def mean_of(
     if examples[0].weighted:
         formula = f"{fraction(str(multiple), 'Σ s')} Σ s⁽ⁿ⁾{term}"
         count = _rounded_sum(weight, wording) if len(examples) == n else weight._replace(text="Σ s")
-    bracketed = total.text if len(terms) > 1 or len(examples) < n else f"({total.text})"
+    is_bracketed = len(terms) > 1 or len(examples) < n or re.fullmatch(r"\([^()]*\)", total.text)
+    bracketed = total.text if is_bracketed else f"({total.text})"
     put_in = Step(
         fraction(str(multiple), count.text) + bracketed,
         multiple * total.written / count.written,
@@ -240,6 +245,12 @@ def _rounded_sum(total: Step, wording: Wording) -> Step:
         if total.true < 1e308
         else total._replace(text="Σ s")
     )
+
+
+def exact_error(x: Sequence[float], y: float, w: Sequence[float], b: float) -> Fraction:
+    """Give ŷ − y as it comes out by hand, from the numbers as they were typed."""
+    products = (as_typed(w_i) * as_typed(x_i) for w_i, x_i in zip(w, x, strict=True))
+    return sum(products, as_typed(b)) - as_typed(y)
 
 
 def as_typed(value: float) -> Fraction:

@@ -141,22 +141,8 @@ class Calculation:
 
     def descent(self, descent: Descent) -> list[Element]:
         wording = self._wording
-        worked = WorkedDescent(descent, [*self._w, self._b], self._examples, self._n, wording)
-        new = worked.new_mean_loss()
-        if new is None:
-            outcome = wording.say("At this new θ, 𝓛 is too large to compute.")
-        else:
-            outcome = wording.say("At this new θ, 𝓛 {new}.", new=new)
-        if not any(descent.gradient):
-            verdict = wording.say("Every slope is 0, so θ does not move: it is already the best.")
-        elif descent.mean_loss > self._mean_loss * (1 + 1e-12):
-            verdict = wording.say(
-                "The loss has risen, so the step was too long: try a smaller rate."
-            )
-        elif descent.mean_loss < self._mean_loss * (1 - 1e-12):
-            verdict = wording.say("The loss has fallen.")
-        else:
-            verdict = wording.say("The loss has hardly changed.")
+        theta = [*self._w, self._b]
+        worked = WorkedDescent(descent, theta, self._examples, self._worked, self._n, wording)
         return [
             Heading(wording.say("Gradient")),
             Equations(worked.gradient_equations()),
@@ -164,8 +150,26 @@ class Calculation:
                 wording.say("One step, at the learning rate η {rate}", rate=worked.rate.stated())
             ),
             Equations(worked.step_equations()),
-            Paragraph(f"{outcome} {verdict}"),
+            Paragraph(self._outcome(descent, worked)),
         ]
+
+    def _outcome(self, descent: Descent, worked: WorkedDescent) -> str:
+        wording = self._wording
+        if worked.is_flat:
+            return wording.say("Every slope is 0, so θ does not move: it is already the best.")
+        if (new := worked.new_mean_loss()) is None:
+            outcome = wording.say("At this new θ, 𝓛 is too large to compute.")
+        else:
+            outcome = wording.say("At this new θ, 𝓛 {new}.", new=new)
+        if descent.mean_loss > self._mean_loss * (1 + 1e-12):
+            verdict = wording.say(
+                "The loss has risen, so the step was too long: try a smaller rate."
+            )
+        elif descent.mean_loss < self._mean_loss * (1 - 1e-12):
+            verdict = wording.say("The loss has fallen.")
+        else:
+            verdict = wording.say("The loss has hardly changed.")
+        return f"{outcome} {verdict}"
 
     def _mean_equation(self, *, short: bool = False) -> Equation:
         return full_mean_equation(

@@ -40,28 +40,16 @@ class WorkedDescent:
         descent: Descent,
         theta: Sequence[float],
         examples: Sequence[Example],
+        worked: list[WorkedExample],
         n: int,
         wording: Wording,
     ) -> None:
         self._descent, self._examples, self._n, self._wording = descent, examples, n, wording
         self._theta, self._is_complete = theta, len(examples) == n
-        self._worked = [
-            WorkedExample(example, theta[:-1], theta[-1], wording) for example in examples
-        ]
+        self._worked = worked
         self.rate = number(descent.learning_rate, wording)
-        self._slopes = list(map(as_typed, descent.gradient))
-        if self._is_complete:
-            errors = [each.error.true for each in self._worked]
-            self._slopes = [
-                2
-                * self._mean(
-                    [
-                        error * as_typed((*each.x, 1.0)[i])
-                        for error, each in zip(errors, examples, strict=True)
-                    ]
-                )
-                for i in range(len(theta))
-            ]
+        self._slopes = list(map(self._slope_by_hand, range(len(theta))))
+        self.is_flat = not any(self._slopes)
         self._moved = [
             as_typed(value) - self.rate.true * slope
             for value, slope in zip(theta, self._slopes, strict=True)
@@ -107,6 +95,18 @@ class WorkedDescent:
         ]
         true = self._mean([error * error for error in errors])
         return number(value if true else 0.0, self._wording, true).stated()
+
+    def _slope_by_hand(self, i: int) -> Fraction:
+        """Give ∂𝓛/∂θᵢ, or 0 where the rounding of the errors could be all that it holds."""
+        x = [as_typed((*each.x, 1.0)[i]) for each in self._examples]
+        pairs = list(zip(self._worked, x, strict=True))
+        if self._is_complete:
+            slope = 2 * self._mean([each.error.true * x_i for each, x_i in pairs])
+            pairs = [(each, x_i * (not each.is_free_of_noise)) for each, x_i in pairs]
+        else:
+            slope = as_typed(self._descent.gradient[i])
+        noise = self._mean([Fraction(each.noise) * abs(x_i) for each, x_i in pairs])
+        return slope if abs(slope) > noise else Fraction()
 
     def _equation(self, symbol: str, steps: list[Step], result: Step) -> Equation:
         if self._is_complete:

@@ -33,7 +33,14 @@ _SYMBOLS = {chr(ord("α") + i): rf"\{name}" for i, name in enumerate(_GREEK.spli
     "ℓ": r"\ell",
     "𝓛": r"\mathcal{L}",
     "𝓓": r"\mathcal{D}",
+    "Γ": r"\Gamma",
     "Δ": r"\Delta",
+    "Θ": r"\Theta",
+    "Λ": r"\Lambda",
+    "Ξ": r"\Xi",
+    "Π": r"\Pi",
+    "Φ": r"\Phi",
+    "Ψ": r"\Psi",
     "Σ": r"\sum",
     "Ω": r"\Omega",
     "√": r"\surd",
@@ -92,7 +99,10 @@ def page(elements: list[Element], lang: str) -> str:
 
 
 def subscript(name: str) -> str:
-    return f"_{{{_symbols(name)}}}" if name in _SYMBOLS else f"_{{\\text{{{_text(name)}}}}}"
+    if name in _SYMBOLS:
+        return f"_{{{_symbols(name)}}}"
+    # Viewers of Markdown agree on an underscore only outside \text.
+    return "_{" + r"\_".join(rf"\text{{{_text(part)}}}" for part in name.split("_")) + "}"
 
 
 def math(formula: str, write_subscript: Callable[[str], str] = subscript) -> str:

@@ -18,7 +18,7 @@ from linloss._render.document import (
 # With longer lines, Pandoc gives every column the same share of the page.
 _GRID_WIDTH = 72
 # Each viewer escapes text in a formula in its own way, so only such a name can stand in one.
-_SIMPLE_NAME = re.compile(r"𝓓|(?:[A-Za-z0-9À-ÖØ-öø-ÿ .'-])+")
+_SIMPLE_NAME = re.compile(r"𝓓|(?:[A-Za-z0-9À-ÖØ-öø-ÿ .'_-])+")
 
 
 def render(elements: list[Element]) -> str:

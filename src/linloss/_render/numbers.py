@@ -1,5 +1,6 @@
 """Numbers as people write them."""
 
+import math
 from decimal import Context, Decimal
 
 DIGITS = 6  # Significant digits of a number that has to be rounded.
@@ -18,6 +19,14 @@ def rounded(value: float, digits: int = DIGITS) -> Decimal:
         digits = max(digits, whole_digits)
     noiseless = _significant(value, max(digits, _NOISELESS_DIGITS))
     return noiseless if _is_short(noiseless) else _significant(value, digits)
+
+
+def is_shown_whole(value: float) -> bool:
+    """Tell whether `rounded` takes nothing from a computed value but the noise of floats."""
+    shown = rounded(value)
+    if _is_short(shown):
+        return math.isclose(shown, value, rel_tol=10.0**-_NOISELESS_DIGITS)
+    return shown == Decimal(value) and shown.adjusted() < _NOISELESS_DIGITS
 
 
 def _is_short(value: Decimal) -> bool:

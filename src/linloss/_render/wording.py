@@ -24,8 +24,7 @@ class Wording:
 
     def relation(self, value: float) -> str:
         """Write "= 62.5" or "≈ 0.333333"."""
-        exact = math.isclose(numbers.rounded(value), value, rel_tol=1e-13)
-        return numbers.stated(self.number(value), exact)
+        return numbers.stated(self.number(value), numbers.is_shown_whole(value))
 
     def count(self, n: int) -> str:
         return f"{n:,}".replace(",", NO_BREAK_SPACE if self.french else ",")

@@ -5,8 +5,10 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from linloss._render.arithmetic import ELLIPSIS, Example, WorkedExample
 from linloss._render.document import Element, Grid, Heading, Paragraph
 from linloss._render.markup import lowered
+from linloss._render.numbers import is_shown_whole
 from linloss._render.symbols import of_row, theta_name
 from linloss._render.wording import Wording
 from linloss._results.result import Result, skipped_note
@@ -21,9 +23,10 @@ class Contender(NamedTuple):
 
     name: Hashable
     differing_values: list[float]
-    # Per row; empty when there are too many rows or candidates to set side by side.
-    y_hat: list[float]
-    loss: list[float]
+    b: float
+    # These are empty when there are too many rows or candidates to set side by side.
+    w: list[float]
+    examples: list[Example]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -32,7 +35,7 @@ class Comparison(Result):
 
     Attributes:
         best: The name of the candidate with the least 𝓛; the first given, if several are equal.
-        tied: The names of the others whose 𝓛 equals the best one's to 12 digits.
+        tied: The names of the others whose 𝓛 equals the best one's to 12 digits, or by hand.
         mean_loss: 𝓛 by name, in the order given.
         gap: 𝓛 minus the best 𝓛, by name.
         gap_standard_error: The paired standard error of each gap, by name; NaN from one row.
@@ -60,7 +63,7 @@ class Comparison(Result):
     def _elements(self, wording: Wording) -> list[Element]:
         return [
             Heading(wording.say("Comparison on {examples}", examples=wording.examples(self.n))),
-            *self._grid(wording, with_errors=True),
+            *self._grid(wording, in_lesson=False),
             *skipped_note(wording, self.n_skipped),
             *map(Paragraph, _verdict(self, wording)),
         ]
@@ -68,59 +71,67 @@ class Comparison(Result):
     def _for_lesson(self, wording: Wording) -> list[Element]:
         """Say which θ is better on these examples, and claim nothing about others."""
         best, second = self.best, self._leaders[1].name
-        verdict = _tie(self, wording)
+        verdict = _tie(self, wording, in_lesson=True)
         if not self.tied:
-            gap = wording.relation(self.gap[second]).replace("= ", "")
+            gap = wording.number(self.gap[second])
+            if not is_shown_whole(self.gap[second]):
+                gap = wording.say("about {number}", number=gap)
             verdict = wording.say(
                 "{best} does better than {second}, by a gap of {gap}. It is better for this loss "
                 "on these examples, and we can say no more than that.",
-                best=self._label(best),
-                second=self._label(second),
-                gap=wording.say("about {number}", number=gap[2:]) if gap.startswith("≈") else gap,
+                best=self._label(best, in_lesson=True),
+                second=self._label(second, in_lesson=True),
+                gap=gap,
             )
-        return [*self._grid(wording, with_errors=False), Paragraph(verdict)]
+        return [*self._grid(wording, in_lesson=True), Paragraph(verdict)]
 
-    def _grid(self, wording: Wording, *, with_errors: bool) -> list[Element]:
+    def _grid(self, wording: Wording, *, in_lesson: bool) -> list[Element]:
         """Give each candidate a row: in the order given if its examples are shown, else by rank."""
         leaders, shown, n = self._leaders, len(self._leaders), len(self.mean_loss)
         if self._rows:
             leaders = tuple(sorted(leaders, key=lambda each: list(self.mean_loss).index(each.name)))
+        n_parameters = len(leaders[0].differing_values)
+        more = [ELLIPSIS] * (n_parameters < len(self.differing))
         header = [
             wording.say("candidate"),
-            *self.differing[: len(leaders[0].differing_values)],
+            *self.differing[:n_parameters],
+            *more,
             *(of_row(symbol, row) for row in self._rows for symbol in "ŷℓ"),
             *(lowered("𝓛", "𝓓"), wording.say("gap"), wording.say("standard error")),
         ]
-        header, *rows = (
-            row if with_errors else row[:-1]
-            for row in [header, *(self._cells(each, wording) for each in leaders)]
-        )
+        rows = [
+            [
+                self._label(each.name, in_lesson=in_lesson),
+                *map(wording.number, each.differing_values),
+                *more,
+                *self._losses(each, wording),
+            ]
+            for each in leaders
+        ]
+        if in_lesson:  # A lesson has no standard errors.
+            header, *rows = (row[:-1] for row in [header, *rows])
         note = wording.say(
             "The best {shown} of {n} candidates are shown.", shown=shown, n=wording.count(n)
         )
         return [Grid(header, rows), *([Paragraph(note)] if shown < n else [])]
 
-    def _cells(self, contender: Contender, wording: Wording) -> list[str]:
-        name = contender.name
-        per_row = (
-            value for pair in zip(contender.y_hat, contender.loss, strict=True) for value in pair
-        )
-        values = [*contender.differing_values, *per_row, self.mean_loss[name]]
+    def _losses(self, contender: Contender, wording: Wording) -> list[str]:
+        """Write ŷ and ℓ for each row as `explain` does, then 𝓛, the gap and its standard error."""
+        name, _, b, w, examples = contender
+        worked = [WorkedExample(example, w, b, wording) for example in examples]
         gap = 0.0 if name in self.tied else self.gap[name]
-        behind = [wording.number(gap), wording.number(self.gap_standard_error[name])]
-        return [
-            self._label(name),
-            *map(wording.number, values),
-            *(["–"] * 2 if name == self.best else behind),
-        ]
+        values = [self.mean_loss[name], gap, self.gap_standard_error[name]]
+        if worked and not gap and not any(each.loss.written for each in worked):
+            values = [value * 0 for value in values]  # They are float noise, or undefined.
+        mean_loss, *behind = map(wording.number, values)
+        per_row = (text for each in worked for text in (each.y_hat.text, each.loss.text))
+        return [*per_row, mean_loss, *(["–"] * 2 if name == self.best else behind)]
 
-    def _label(self, name: Hashable) -> str:
+    def _label(self, name: Hashable, *, in_lesson: bool = False) -> str:
         """Write θ with its name under it beside the examples, or if the user has asked for that."""
-        return (
-            lowered("θ", theta_name(name))
-            if self._rows or theta_name(name) != str(name)
-            else str(name)
-        )
+        if (short := theta_name(name)) != str(name):
+            return lowered("θ", str(name) if short in self.mean_loss else short)
+        return lowered("θ", short) if self._rows or in_lesson else short
 
 
 def chance_limit(n: int) -> float:
@@ -129,8 +140,9 @@ def chance_limit(n: int) -> float:
     return 1.96 + 2.4 / freedom + 3 / freedom**2 + 5.4 / freedom**4
 
 
-def _tie(comparison: Comparison, wording: Wording) -> str:
-    names = wording.names([comparison._label(name) for name in (comparison.best, *comparison.tied)])
+def _tie(comparison: Comparison, wording: Wording, *, in_lesson: bool = False) -> str:
+    tied = comparison.best, *comparison.tied
+    names = wording.names([comparison._label(name, in_lesson=in_lesson) for name in tied])
     return wording.say(
         "There is a tie between {names}: this loss, on these data, cannot separate them.",
         names=names,

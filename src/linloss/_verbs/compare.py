@@ -13,6 +13,7 @@ from linloss._inputs.data import Data, check_data
 from linloss._inputs.faults import SMALLEST_MEAN_LOSS, check_can_read_twice, check_underflow
 from linloss._inputs.line_up import Candidates
 from linloss._inputs.theta import check_named_thetas
+from linloss._render.arithmetic import Example, as_typed, exact_error
 from linloss._render.symbols import weight_labels
 from linloss._results.comparison import Comparison, Contender
 
@@ -21,6 +22,9 @@ _LEADERS_SHOWN = 10
 _PARAMETERS_SHOWN = 4
 _SIDE_BY_SIDE_ROWS = 10
 _SIDE_BY_SIDE_CANDIDATES = 5
+_NEAR = 1e-9  # Only where two RMSE differ by less than this share of y can rounding be the cause.
+
+_Row = tuple[list[float], float, float]  # It holds x, y and the sample weight.
 
 
 def compare(
@@ -63,23 +67,28 @@ def compare(
     differing = np.flatnonzero((parameters != parameters[0]).any(axis=0))
     labels = [*weight_labels(data.names and candidates.features, parameters.shape[1] - 1), "b"]
 
+    is_tied = gap <= _TIE * mean_loss[best]
     positions: list[int] = []
-    examples: list[tuple[list[float], float]] = []
+    examples: list[_Row] = []
     if totals.n <= _SIDE_BY_SIDE_ROWS and len(names) <= _SIDE_BY_SIDE_CANDIDATES:
         positions, rows = head(data, totals.n)
-        examples = list(zip(rows.X.tolist(), np.asarray(rows.y).tolist(), strict=True))
+        s = [1.0] * totals.n if rows.sample_weight is None else rows.sample_weight.tolist()
+        examples = list(zip(rows.X.tolist(), np.asarray(rows.y).tolist(), s, strict=True))
+        for k in ranking[1:]:
+            is_tied[k] = is_tied[k] or _tie_by_hand(examples, candidates, mean_loss, [best, k])
 
     def contender(k: int) -> Contender:
-        w, b = candidates.w[k].tolist(), float(candidates.b[k])
-        y_hat = [reference.predict_row(x, w, b) for x, _ in examples]
-        loss = list(map(reference.row_loss, y_hat, (observed for _, observed in examples)))
-        return Contender(
-            names[k], parameters[k, differing[:_PARAMETERS_SHOWN]].tolist(), y_hat, loss
-        )
+        w, b = candidates.w[k].tolist() if examples else [], float(candidates.b[k])
+        worked = []
+        for row, (x, y, _) in zip(positions, examples, strict=True):
+            y_hat = reference.predict_row(x, w, b)
+            worked.append(Example(row, tuple(x), y, None, y_hat, reference.row_loss(y_hat, y)))
+        shown = parameters[k, differing[:_PARAMETERS_SHOWN]].tolist()
+        return Contender(names[k], shown, b, w, worked)
 
     return Comparison(
         best=names[best],
-        tied=tuple(names[k] for k in np.flatnonzero(gap <= _TIE * mean_loss[best]) if k != best),
+        tied=tuple(names[k] for k in np.flatnonzero(is_tied) if k != best),
         mean_loss=dict(zip(names, mean_loss.tolist(), strict=True)),
         gap=dict(zip(names, gap.tolist(), strict=True)),
         gap_standard_error=dict(zip(names, gap_standard_error.tolist(), strict=True)),
@@ -90,6 +99,21 @@ def compare(
         _rows=tuple(positions),
         _n_effective=n_effective,
     )
+
+
+def _tie_by_hand(
+    rows: list[_Row], candidates: Candidates, mean_losses: Floats, pair: list[int]
+) -> bool:
+    """Tell whether two candidates have the same 𝓛 in exact decimal arithmetic."""
+    best, other = pair
+    size = max(abs(y) for _, y, _ in rows) + abs(candidates.b[best]) + abs(candidates.b[other])
+    if mean_losses[other] ** 0.5 - mean_losses[best] ** 0.5 > _NEAR * (size or 1):
+        return False
+    first, second = (
+        sum(as_typed(s) * exact_error(x, y, w, b) ** 2 for x, y, s in rows)
+        for w, b in zip(candidates.w[pair].tolist(), candidates.b[pair].tolist(), strict=True)
+    )
+    return first == second
 
 
 def _gap_standard_errors(

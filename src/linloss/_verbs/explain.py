@@ -2,13 +2,14 @@
 
 import math
 import numbers
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterator, Sequence, Sized
 from typing import Any
 
 import numpy as np
 
 from linloss import reference
-from linloss._base.errors import type_error, value_error
+from linloss._base.errors import Argument, type_error, value_error
 from linloss._base.types import DataLike, Floats, Missing, Names, ParameterLike
 from linloss._core.config import config_context
 from linloss._engine.passes import total
@@ -103,7 +104,9 @@ def _descent(data: Data, theta: list[float], gradient: Floats, rate: float) -> D
     moved = [value - rate * slope for value, slope in zip(theta, gradient.tolist(), strict=True)]
     if not all(map(math.isfinite, moved)):
         raise value_error(
-            "learning_rate is so large that θ overflows, got {given}: try a smaller one", given=rate
+            "{rate} is so large that θ overflows, got {given}: try a smaller one",
+            rate=Argument("learning_rate"),
+            given=rate,
         )
     try:
         totals = total("mean_loss", data, np.array([moved[:-1]]), np.array(moved[-1:]))
@@ -114,9 +117,12 @@ def _descent(data: Data, theta: list[float], gradient: Floats, rate: float) -> D
 
 
 def _checked_rate(rate: Any) -> float | None:
-    if rate is not None and not (isinstance(rate, numbers.Real) and 0 < float(rate) < math.inf):
+    is_number = isinstance(rate, numbers.Real) and not isinstance(rate, bool)
+    if rate is not None and not (is_number and 0 < rate <= sys.float_info.max):
         raise value_error(
-            "learning_rate must be a number above 0, such as 0.0001, got {given!r}", given=rate
+            "{rate} must be a number above 0, such as 0.0001, got {given}",
+            rate=Argument("learning_rate"),
+            given=f"{rate!r:.40}",
         )
     return None if rate is None else float(rate)
 
@@ -126,7 +132,7 @@ def _labels(
 ) -> tuple[str, ...] | None:
     if features is None:
         return None if columns is None else tuple(map(str, columns))
-    if isinstance(features, str) or len(features) != d:
+    if isinstance(features, str) or not isinstance(features, Sized) or len(features) != d:
         raise value_error(
             "features must be a list of {d} names, one per weight, got {given!r}",
             d=d,
