@@ -171,3 +171,13 @@ def test_the_output_takes_a_decimal_mark_that_shows_late(save, tmp_path):
     path, out = save("n;a\n" + "x;1\n" * 50 + "y;2.5\n"), tmp_path / "out.csv"
     assert main(["predict", str(path), "-w", "a=1", "-b", "0", "-o", str(out)]) == 0
     assert out.read_text().endswith("y;2.5;2.5\n")
+
+
+@pytest.mark.parametrize("write", ["to_csv", "to_excel"])
+def test_the_second_level_of_a_header_is_not_data(tmp_path, write):
+    pytest.importorskip("openpyxl")
+    pytest.importorskip("python_calamine")
+    frame = pytest.importorskip("pandas").DataFrame({("a", 2023): [5, 7], ("b", 2024): [6, 9]})
+    getattr(frame, write)(path := tmp_path / "levels.xlsx")  # The content tells the format.
+    with pytest.raises(ValueError, match="second row of the header"):
+        linloss.predict(path, {"a": 1}, 0)

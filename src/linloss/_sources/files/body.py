@@ -39,6 +39,7 @@ class Parsed:
     tally: Tally
     comments: NDArray[np.intp]  # The rows with a number that may be comments.
     notes: Sequence[int] = ()  # Those that may be notes.
+    headings: Sequence[int] = ()  # Those that may belong to the header.
 
     def values(self, rows: int | slice | NDArray[np.intp]) -> Floats:
         """Give these rows of the wanted columns, one column after another."""
@@ -99,6 +100,7 @@ def without_top_and_notes(
     above: list[int] = []  # The kinds of the last few rows that have been yielded.
     for parsed in sections:
         if parsed.tally.n_rows and not first_row:
+            parsed.headings = _doubtful_headings(parsed, header)
             first_row = parsed.section.cells_of(int((parsed.kinds == Kind.NUMBERS).argmax()))
         has_begun = has_begun or _mark_top(parsed, header)
         too_many = sum(len(each.kinds) for each in waiting) > _MOST_WAITING_ROWS
@@ -149,6 +151,15 @@ def _mark_notes(sections: Sequence[Parsed], header: Header) -> None:
                     break  # This row is an error, whatever follows.
             kinds[is_note] = Kind.NOT_DATA
         kinds[is_empty] = Kind.NOT_DATA
+
+
+def _doubtful_headings(parsed: Parsed, header: Header) -> list[int]:
+    """Find the second row of a header as pandas writes it, with nothing above the row labels."""
+    if not header.is_written or header.names[0].strip():
+        return []
+    first, *others = parsed.rows_with_numbers()[:_MOST_NOTES].tolist()
+    labels = [parsed.section.cells_of(row)[0].strip() for row in (first, *others)]
+    return [first] if others and not labels[0] and all(labels[1:]) else []
 
 
 def _doubtful_notes(parsed: Parsed, above: list[int], first_row: Sequence[str]) -> list[int]:
@@ -250,10 +261,20 @@ def _refuse_faults(parsed: Parsed, header: Header) -> None:
             rows = np.flatnonzero(column.unreadable & (kinds != Kind.NOT_DATA))
             faults += [(int(row), position) for row in rows[:1]]
     # A row that has been left out as totals is in no doubt.
-    doubts = [int(row) for row in (*parsed.comments, *parsed.notes) if kinds[row] == Kind.NUMBERS]
+    doubts = [
+        int(row)
+        for row in (*parsed.comments, *parsed.notes, *parsed.headings)
+        if kinds[row] == Kind.NUMBERS
+    ]
     if doubts and (row := min(doubts)) < min(faults, default=(len(kinds), 0))[0]:
         if row in parsed.comments:
             raise section.comment_error(row)
+        if row in parsed.headings:
+            raise value_error(
+                "{place} may be a row of data or a second row of the header: remove it, or give it "
+                "a label in its first cell",
+                place=section.place(row),
+            )
         raise value_error(
             "{place} may be a row of data or a note: remove it, or write it like the other rows "
             "and with no empty row above it",
