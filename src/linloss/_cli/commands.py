@@ -49,7 +49,7 @@ def explain(arguments: Namespace) -> None:
             **_row_options(arguments),
         )
         if arguments.plot:
-            figures.save_calculation(table, theta, result.n, arguments)
+            figures.save_calculation(table, theta, result, arguments)
     _print(result, arguments)
 
 

@@ -12,7 +12,6 @@ from linloss._render.symbols import weight_labels
 from linloss._sources.table import Table
 
 _FORMATS = ("png", "svg", "pdf")
-_MOST_RULERS = 10
 
 
 def prepare(path: Path) -> None:
@@ -36,11 +35,13 @@ def save_predictions(table: Table, theta: linloss.Theta, arguments: Namespace) -
     _save(figure, arguments.plot)
 
 
-def save_calculation(table: Table, theta: linloss.Theta, n_rows: int, arguments: Namespace) -> None:
+def save_calculation(
+    table: Table, theta: linloss.Theta, steps: "linloss.Explanation", arguments: Namespace
+) -> None:
     """Draw the hand calculation, if the rulers can show it."""
     from linloss.plot import rulers
 
-    if n_rows > _MOST_RULERS or arguments.sample_weight:
+    if len(steps.examples) < steps.n or arguments.sample_weight:
         save_predictions(table, theta, arguments)
     else:
         _save(

@@ -247,10 +247,16 @@ def _rounded_sum(total: Step, wording: Wording) -> Step:
     )
 
 
-def exact_error(x: Sequence[float], y: float, w: Sequence[float], b: float) -> Fraction:
-    """Give ŷ − y as it comes out by hand, from the numbers as they were typed."""
-    products = (as_typed(w_i) * as_typed(x_i) for w_i, x_i in zip(w, x, strict=True))
-    return sum(products, as_typed(b)) - as_typed(y)
+def exact_mean_loss(examples: Sequence[Example], theta: Sequence[Fraction]) -> Fraction:
+    """Give 𝓛 as it comes out by hand, from the data as they were typed. θ has b last."""
+    *w, b = theta
+    total = weight = Fraction()
+    for each in examples:
+        y_hat = sum((w_i * as_typed(x_i) for w_i, x_i in zip(w, each.x, strict=True)), b)
+        s = as_typed(1.0 if each.sample_weight is None else each.sample_weight)
+        total += s * (y_hat - as_typed(each.y)) ** 2
+        weight += s
+    return total / weight
 
 
 def as_typed(value: float) -> Fraction:

@@ -11,6 +11,7 @@ from linloss._render.arithmetic import (
     WorkedExample,
     as_typed,
     equation_of,
+    exact_mean_loss,
     mean_of,
     number,
     times,
@@ -87,18 +88,13 @@ class WorkedDescent:
             return None
         if not self._is_complete:
             return stated(self._wording.number(value), exact=False)
-        *w, b = self._moved
-        errors = [
-            sum((w_i * as_typed(x_i) for w_i, x_i in zip(w, each.x, strict=True)), b)
-            - as_typed(each.y)
-            for each in self._examples
-        ]
-        true = self._mean([error * error for error in errors])
+        true = exact_mean_loss(self._examples, self._moved)
         return number(value if true else 0.0, self._wording, true).stated()
 
     def _slope_by_hand(self, i: int) -> Fraction:
         """Give ∂𝓛/∂θᵢ, or 0 where the rounding of the errors could be all that it holds."""
-        x = [as_typed((*each.x, 1.0)[i]) for each in self._examples]
+        is_b = i == len(self._theta) - 1
+        x = [as_typed(1.0 if is_b else each.x[i]) for each in self._examples]
         pairs = list(zip(self._worked, x, strict=True))
         if self._is_complete:
             slope = 2 * self._mean([each.error.true * x_i for each, x_i in pairs])

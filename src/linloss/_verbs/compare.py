@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from linloss import reference
 from linloss._base.types import DataLike, Floats, Missing
 from linloss._engine.passes import total
 from linloss._engine.rows import head
@@ -13,9 +12,10 @@ from linloss._inputs.data import Data, check_data
 from linloss._inputs.faults import SMALLEST_MEAN_LOSS, check_can_read_twice, check_underflow
 from linloss._inputs.line_up import Candidates
 from linloss._inputs.theta import check_named_thetas
-from linloss._render.arithmetic import Example, as_typed, exact_error
+from linloss._render.arithmetic import as_typed, exact_mean_loss
 from linloss._render.symbols import weight_labels
 from linloss._results.comparison import Comparison, Contender
+from linloss._verbs.explain import examples_of
 
 _TIE = 1e-12  # A relative gap this small is float rounding.
 _LEADERS_SHOWN = 10
@@ -23,8 +23,6 @@ _PARAMETERS_SHOWN = 4
 _SIDE_BY_SIDE_ROWS = 10
 _SIDE_BY_SIDE_CANDIDATES = 5
 _NEAR = 1e-9  # Only where two RMSE differ by less than this share of y can rounding be the cause.
-
-_Row = tuple[list[float], float, float]  # It holds x, y and the sample weight.
 
 
 def compare(
@@ -69,22 +67,19 @@ def compare(
 
     is_tied = gap <= _TIE * mean_loss[best]
     positions: list[int] = []
-    examples: list[_Row] = []
+    shown = parameters[:, differing[:_PARAMETERS_SHOWN]]
+    leaders = {
+        k: Contender(names[k], shown[k].tolist(), float(candidates.b[k]), [], [])
+        for k in ranking[:_LEADERS_SHOWN]
+    }
     if totals.n <= _SIDE_BY_SIDE_ROWS and len(names) <= _SIDE_BY_SIDE_CANDIDATES:
         positions, rows = head(data, totals.n)
-        s = [1.0] * totals.n if rows.sample_weight is None else rows.sample_weight.tolist()
-        examples = list(zip(rows.X.tolist(), np.asarray(rows.y).tolist(), s, strict=True))
+        for k, each in leaders.items():
+            w = candidates.w[k].tolist()
+            leaders[k] = each._replace(w=w, examples=list(examples_of(positions, rows, w, each.b)))
         for k in ranking[1:]:
-            is_tied[k] = is_tied[k] or _tie_by_hand(examples, candidates, mean_loss, [best, k])
-
-    def contender(k: int) -> Contender:
-        w, b = candidates.w[k].tolist() if examples else [], float(candidates.b[k])
-        worked = []
-        for row, (x, y, _) in zip(positions, examples, strict=True):
-            y_hat = reference.predict_row(x, w, b)
-            worked.append(Example(row, tuple(x), y, None, y_hat, reference.row_loss(y_hat, y)))
-        shown = parameters[k, differing[:_PARAMETERS_SHOWN]].tolist()
-        return Contender(names[k], shown, b, w, worked)
+            rmse_gap = mean_loss[k] ** 0.5 - mean_loss[best] ** 0.5
+            is_tied[k] = is_tied[k] or _tie_by_hand(leaders[best], leaders[k], rmse_gap)
 
     return Comparison(
         best=names[best],
@@ -95,23 +90,20 @@ def compare(
         differing=tuple(labels[i] for i in differing),
         n=totals.n,
         n_skipped=totals.n_skipped,
-        _leaders=tuple(map(contender, ranking[:_LEADERS_SHOWN])),
+        _leaders=tuple(leaders.values()),
         _rows=tuple(positions),
         _n_effective=n_effective,
     )
 
 
-def _tie_by_hand(
-    rows: list[_Row], candidates: Candidates, mean_losses: Floats, pair: list[int]
-) -> bool:
+def _tie_by_hand(best: Contender, other: Contender, rmse_gap: float) -> bool:
     """Tell whether two candidates have the same 𝓛 in exact decimal arithmetic."""
-    best, other = pair
-    size = max(abs(y) for _, y, _ in rows) + abs(candidates.b[best]) + abs(candidates.b[other])
-    if mean_losses[other] ** 0.5 - mean_losses[best] ** 0.5 > _NEAR * (size or 1):
+    size = max(abs(example.y) for example in best.examples) + abs(best.b) + abs(other.b)
+    if rmse_gap > _NEAR * (size or 1):
         return False
     first, second = (
-        sum(as_typed(s) * exact_error(x, y, w, b) ** 2 for x, y, s in rows)
-        for w, b in zip(candidates.w[pair].tolist(), candidates.b[pair].tolist(), strict=True)
+        exact_mean_loss(each.examples, [*map(as_typed, [*each.w, each.b])])
+        for each in (best, other)
     )
     return first == second
 

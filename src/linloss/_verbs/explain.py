@@ -21,6 +21,7 @@ from linloss._render.arithmetic import Example
 from linloss._render.descent import Descent
 from linloss._render.symbols import theta_name
 from linloss._results.explanation import Explanation
+from linloss._sources.source import Rows
 
 _MOST_ROWS = 10
 _LEADING_ROWS = 3  # Of more than _MOST_ROWS, these are written out.
@@ -72,6 +73,7 @@ def explain(
         labels = _labels(features, data.names, len(weights))
         # This pass also validates every row, so it comes before the reference sees any.
         totals = total("mean_loss" if rate is None else "gradient", data, theta.w, theta.b)
+        n_shown = _MOST_ROWS if totals.n <= _MOST_ROWS else _LEADING_ROWS
         return Explanation(
             mean_loss=totals.means()["mean_loss"].item(),
             n=totals.n,
@@ -81,7 +83,7 @@ def explain(
             features=labels,
             target=None if data.target is None else str(data.target),
             unit=unit,
-            examples=tuple(_examples(data, totals.n, weights, intercept)),
+            examples=tuple(examples_of(*head(data, n_shown), weights, intercept)),
             lang=lang,
             name=None if name is None else theta_name(name),
             step=None
@@ -90,8 +92,8 @@ def explain(
         )
 
 
-def _examples(data: Data, n: int, w: list[float], b: float) -> Iterator[Example]:
-    positions, rows = head(data, _MOST_ROWS if n <= _MOST_ROWS else _LEADING_ROWS)
+def examples_of(positions: list[int], rows: Rows, w: list[float], b: float) -> Iterator[Example]:
+    """Work these rows out with the plain-Python reference."""
     assert rows.y is not None
     for i, position in enumerate(positions):
         x, y = rows.X[i].tolist(), float(rows.y[i])
