@@ -3,7 +3,9 @@
 from linloss._core._driver import TILE_ROWS as TILE_ROWS
 from linloss._core._driver import Batch as Batch
 from linloss._core._driver import Job as Job
+from linloss._core._driver import Numbering as Numbering
 from linloss._core._driver import Totals as Totals
 from linloss._core._driver import floats_from_list as floats_from_list
 from linloss._core._driver import reads_in_place as reads_in_place
 from linloss._core._driver import shortcut as shortcut
+from linloss._core._driver import translate as translate

@@ -37,12 +37,15 @@ class Frame(MemoryTable):
         self._native = native
 
     def _values(self, name: Any, label: Label) -> Values:
+        return _series_values(self._stored(name, label), label)
+
+    def _stored(self, name: Any, label: Label) -> Any:
         if self._is_arrow:
             # An extension type that no library has registered shows only in the field's metadata.
             metadata = self._native.field(name).metadata or {}
             if extension := metadata.get(b"ARROW:extension:name"):
                 raise wrong_type(label, extension.decode(errors="replace"))
-        return _series_values(self._native[name], label)
+        return self._native[name]
 
 
 class LazyFrame:
@@ -55,18 +58,18 @@ class LazyFrame:
         names: list[str] = self._query.collect_schema().names()
         return names
 
-    def read(self, names: Sequence[Any]) -> Iterator[Piece]:
-        existing = self.column_names()
+    def read(self, names: Sequence[Any], keys: Sequence[Any] = ()) -> Iterator[Piece]:
+        existing, all_names = self.column_names(), [*names, *keys]
         position = {name: i for i, name in enumerate(existing)}
-        for name in names:
+        for name in all_names:
             if name not in position:
                 raise unknown_column(name, existing, "X")
         # By position, as Polars reads some names as patterns.
-        positions = [position[name] for name in names] or [0]  # One at least gives the length.
+        positions = [position[name] for name in all_names] or [0]  # One at least gives the length.
         wanted = self._query.select(sys.modules["polars"].nth(positions))
-        n_rows = max(_FEWEST_LAZY_ROWS, _LAZY_VALUES_AT_ONCE >> len(names).bit_length())
+        n_rows = max(_FEWEST_LAZY_ROWS, _LAZY_VALUES_AT_ONCE >> len(all_names).bit_length())
         for frame in wanted.collect_batches(chunk_size=n_rows):
-            yield from Frame(frame).read(names)
+            yield from Frame(frame).read(names, keys)
 
 
 def open_frame(data: Any) -> Frame | LazyFrame | None:

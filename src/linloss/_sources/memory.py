@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from typing import Any
 
 from linloss._base.errors import Deferred, Label, Message, value_error
+from linloss._sources.keys import open_keys
 from linloss._sources.table import Piece, unknown_column
 from linloss._sources.values import Values, in_slices
 
@@ -21,10 +22,22 @@ class MemoryTable(ABC):
     @abstractmethod
     def _values(self, name: Any, label: Label) -> Values: ...
 
+    @abstractmethod
+    def _stored(self, name: Any, label: Label) -> Any:
+        """Give a column as its library holds it."""
+
     def column_names(self) -> Sequence[Hashable]:
         return list(self._names.elements())
 
     def column(self, name: Hashable) -> Values:
+        return self._values(name, self._label_of(name))
+
+    def keys(self, name: Hashable) -> Values:
+        label = self._label_of(name)
+        return open_keys(self._stored(name, label), label)
+
+    def _label_of(self, name: Hashable) -> Label:
+        """Check that the table has one column of this name, and say what messages call it."""
         if name not in self._names:
             raise unknown_column(name, self.column_names(), self._where)
         if self._names[name] > 1:
@@ -33,11 +46,12 @@ class MemoryTable(ABC):
                 place=self._where,
                 name=name,
             )
-        return self._values(name, Deferred(_column_label, name, self._where))
+        return Deferred(_column_label, name, self._where)
 
-    def read(self, names: Sequence[Any]) -> Iterator[Piece]:
-        for _, n_rows, columns in in_slices([self.column(name) for name in names], self.n_rows):
-            yield Piece(columns, n_rows)
+    def read(self, names: Sequence[Any], keys: Sequence[Any] = ()) -> Iterator[Piece]:
+        opened = [self.keys(name) for name in keys]
+        for start, n_rows, columns in in_slices([self.column(name) for name in names], self.n_rows):
+            yield Piece(columns, n_rows, keys=[each.rows(start, start + n_rows) for each in opened])
 
 
 class DictTable(MemoryTable):
@@ -53,14 +67,24 @@ class DictTable(MemoryTable):
     def _values(self, name: Any, label: Label) -> Values:
         column = self._columns[name]
         values = self._open_column(column if hasattr(column, "__len__") else [column], label)
-        if values.shape[0] != self.n_rows:
+        self._check_length(values.shape[0], label)
+        return values
+
+    def _stored(self, name: Any, label: Label) -> Any:
+        column = self._columns[name]
+        if isinstance(column, str) or not hasattr(column, "__len__"):
+            column = [column]
+        self._check_length(len(column), label)
+        return column
+
+    def _check_length(self, n: int, label: Label) -> None:
+        if n != self.n_rows:
             raise value_error(
                 "{label} must be as long as the first ({n_rows}), got {n}",
                 label=label,
                 n_rows=self.n_rows,
-                n=values.shape[0],
+                n=n,
             )
-        return values
 
 
 def _column_label(name: Hashable, where: str) -> str:

@@ -28,14 +28,14 @@ class ArrowStream:
     def column_names(self) -> list[str]:
         return self._names
 
-    def read(self, names: Sequence[Any]) -> Iterator[Piece]:
+    def read(self, names: Sequence[Any], keys: Sequence[Any] = ()) -> Iterator[Piece]:
         existing = set(self._names)
-        for name in names:
+        for name in (*names, *keys):
             if name not in existing:
                 raise unknown_column(name, self._names, "X")
         pyarrow = sys.modules["pyarrow"]
-        for batch in self._batches_of(list(names) or self._names[:1]):
-            yield from Frame(pyarrow.Table.from_batches([batch])).read(names)
+        for batch in self._batches_of([*names, *keys] or self._names[:1]):
+            yield from Frame(pyarrow.Table.from_batches([batch])).read(names, keys)
 
 
 def open_stream(data: Any) -> ArrowStream | None:

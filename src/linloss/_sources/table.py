@@ -30,6 +30,7 @@ class Piece(NamedTuple):
     # For each empty row of a file, how many of the piece's rows come before it. Such a row is no
     # part of any average, but keeps its place in a result per row.
     empty_rows: Sequence[int] = ()
+    keys: Sequence[Any] = ()  # The wanted columns of keys, each as `open_keys` gives it.
 
 
 class Table(Protocol):
@@ -38,8 +39,11 @@ class Table(Protocol):
     def column_names(self) -> Sequence[Hashable]:
         """List the columns, for a caller who has named none."""
 
-    def read(self, names: Sequence[Any]) -> Iterator[Piece]:
-        """Yield every row of these distinct columns, in order and in bounded memory."""
+    def read(self, names: Sequence[Any], keys: Sequence[Any] = ()) -> Iterator[Piece]:
+        """Yield every row of these columns of numbers and of keys, in order and in bounded memory.
+
+        No column is named twice, and either list may be empty.
+        """
 
 
 def list_names(names: Sequence[Hashable]) -> str:

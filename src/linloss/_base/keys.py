@@ -1,0 +1,122 @@
+"""The one rule that makes a value into a level of a category, or into the key of a group.
+
+Every source and every saved model goes through it, so 7, 7.0 and "7" are the same level.
+"""
+
+import datetime
+import numbers
+import re
+import unicodedata
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from linloss._base.errors import Message, value_error
+
+_BOOLEANS = {"true": True, "false": False}
+# A leading zero marks a code, such as a postcode, which stays text. R writes 100000 as 1e+05.
+_WHOLE_NUMBER = r"(0|-?[1-9][0-9]{0,38})(?:\.0+|,00?)?|-?[1-9](?:\.[0-9]+)?e\+[0-9]{2}"
+_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}[-+:.0-9Z]*)?"
+
+
+def as_level(value: Any) -> Hashable:
+    """Give text, an integer or a boolean, or None for a missing value. Refuse anything else.
+
+    >>> [as_level(value) for value in (" Lyon ", "7.0", 7.0, "01000", "TRUE", "")]
+    ['Lyon', 7, 7, '01000', True, None]
+    """
+    if type(value) is int or type(value) is bool or value is None:
+        return value
+    if isinstance(value, str):
+        return _from_text(value)
+    if isinstance(value, bytes):
+        return _from_text(value.decode(errors="backslashreplace"))
+    if isinstance(value, np.bool_):
+        return bool(value)
+    if type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):
+        return None
+    if isinstance(value, datetime.date | np.datetime64):
+        raise value_error("a date is not a level: write it as text, or keep only its year or month")
+    if not isinstance(value, numbers.Number) or isinstance(value, complex | np.timedelta64):
+        raise value_error(
+            "a key must be text, a whole number or a boolean, and not a {kind}",
+            kind=type(value).__name__,
+        )
+    number: Any = value
+    if number != number:
+        return None
+    if abs(number) == np.inf or number != int(number):
+        raise ValueError(not_whole())
+    return int(number)
+
+
+def as_group_key(value: Any) -> Hashable:
+    """Do as `as_level` does, and take dates too. A time of midnight with no zone is its date."""
+    if type(value) is int:
+        return value
+    if isinstance(value, np.datetime64):
+        value = value.astype("datetime64[us]").item()
+    elif type(value).__name__ == "Period":
+        value = str(value)
+    if isinstance(value, str):
+        value = _from_text(value)
+        if not (isinstance(value, str) and value[4:5] == "-" and re.fullmatch(_DATE, value)):
+            return value  # type: ignore[no-any-return]
+        try:
+            value = datetime.datetime.fromisoformat(value)
+        except ValueError:
+            return value  # type: ignore[no-any-return]
+    if not isinstance(value, datetime.date) or value != value:
+        return as_level(value)
+    if (
+        isinstance(value, datetime.datetime)
+        and not value.tzinfo
+        and value.time() == value.min.time()
+    ):
+        return value.date()
+    return value
+
+
+def not_whole() -> str:
+    return Message(
+        "a number must be whole to be a key: round it, or put a letter before it if it is a code"
+    )
+
+
+def _from_text(text: str) -> Hashable:
+    text = str.strip(text)
+    if not text.isascii():  # An accent may be stored within its letter, or after it.
+        return unicodedata.normalize("NFC", text) or None
+    if text[-1:].isdigit():
+        if not (whole := re.fullmatch(_WHOLE_NUMBER, text)):
+            return text
+        return int(whole[1]) if whole[1] else int(float(text)) if float(text) % 1 == 0 else text
+    return _BOOLEANS.get(text.lower(), text or None)
+
+
+def as_text(key: Hashable) -> str:
+    """Write a key so that the rule reads it back as the same one."""
+    return str(key).lower() if isinstance(key, bool) else str(key)
+
+
+def ranks(keys: Sequence[Hashable]) -> NDArray[np.intp]:
+    """Give the place of each of these distinct keys once sorted: as numbers if all are, or else as
+    text. Tuples are sorted by their first key, then by their second, and so on."""
+    if keys and isinstance(keys[0], tuple):
+        by_column = []
+        for column in zip(*keys, strict=True):
+            distinct = list(dict.fromkeys(column))
+            rank_of = dict(zip(distinct, ranks(distinct).tolist(), strict=True))
+            by_column.append([rank_of[key] for key in column])
+        order: Any = np.lexsort(by_column[::-1])
+    elif (kinds := set(map(type, keys))) <= {int, bool}:
+        numbers = np.array(keys)  # NumPy would round integers from 2⁶³ on into floats.
+        order = np.argsort(np.array(keys, object) if numbers.dtype.kind == "f" else numbers)
+    else:
+        texts: Any = keys if kinds == {str} else list(map(as_text, keys))
+        order = sorted(range(len(keys)), key=texts.__getitem__)
+    places = np.empty(len(keys), np.intp)
+    places[order] = np.arange(len(keys))
+    return places

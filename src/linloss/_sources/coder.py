@@ -1,0 +1,124 @@
+"""From keys to codes, for the levels of categories, groups, folds and clusters alike."""
+
+import re
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from linloss._base.errors import message_of
+from linloss._base.keys import as_group_key, as_level, not_whole
+from linloss._core import Numbering, translate
+from linloss._sources.keys import Numbered
+
+Codes: TypeAlias = NDArray[np.int32]
+
+MISSING = -1  # The codes below this one stand for refused values.
+_FRACTION = r"[-+]?[0-9]*[.,][0-9]+(?:[eE][-+]?[0-9]+)?|-?[0-9]e-[0-9]+"
+
+
+class Refusal(NamedTuple):
+    value: Any
+    reason: str | None  # None stands for a sound key that is not among the known ones.
+
+
+class Coder:
+    """Gives each key of a column its position in `keys`, during one pass.
+
+    If `known` keys are given, no other gets a position. Otherwise keys are added as they are met.
+    """
+
+    def __init__(self, known: Sequence[Hashable] | None = None, *, takes_dates: bool) -> None:
+        self.keys: list[Hashable] = list(known or ())
+        self.has_gaps = False  # Whether any code so far has been negative.
+        self._is_open, self._rule = known is None, as_group_key if takes_dates else as_level
+        self._refusals: list[Refusal] = []
+        # Stored text is remembered beside the keys, so that the rule reads each spelling once.
+        self._code_of: dict[Hashable, int] = {key: code for code, key in enumerate(self.keys)}
+        self._has_words = False
+        self._restart(None)
+
+    def encode(self, slices: Sequence[Numbered]) -> Codes:
+        codes = [self._encode(numbered) for numbered in slices]
+        return codes[0] if len(codes) == 1 else np.concatenate(codes)
+
+    def refusal(self, code: int) -> Refusal:
+        return self._refusals[MISSING - 1 - code]
+
+    def _restart(self, numbering: Any) -> None:
+        self._numbering, self._numbers = numbering, Numbering()
+        self._code_of_number: Codes = np.empty(0, np.int32)
+
+    def _encode(self, numbered: Numbered) -> Codes:
+        is_same = type(numbered.numbering) is type(self._numbering)
+        if numbered.numbering is None or not is_same or numbered.numbering != self._numbering:
+            self._restart(numbered.numbering)
+        codes, first_rows = self._numbers.positions(numbered.numbers, numbered.absent)
+        if len(first_rows):
+            new = self._codes_of(numbered.values_at(first_rows), numbered.is_untyped)
+            self._code_of_number = np.concatenate([self._code_of_number, new])
+            self.has_gaps |= bool(new.min() < 0)
+        self.has_gaps |= numbered.absent is not None
+        translate(codes, self._code_of_number)
+        return codes
+
+    def _codes_of(self, values: list[Any], is_untyped: bool) -> Codes:
+        kinds = set(map(type, values))
+        codes: list[Any] = [None] * len(values)
+        if kinds == {str} or kinds == {int}:
+            codes = list(map(self._code_of.get, values))
+        unseen = [i for i, code in enumerate(codes) if code is None]
+        n_before = len(self.keys)
+        for i in unseen:
+            codes[i] = self._code_of_new(values[i])
+        result = np.array(codes, np.int32)
+        if is_untyped and not self._has_words:
+            self._refuse_fractions(result, n_before)
+        return result
+
+    def _code_of_new(self, value: Any) -> int:
+        try:
+            key = self._rule(value)
+        except ValueError as error:
+            return self._refused(value, message_of(error))
+        code = MISSING if key is None else self._code_of.get(key)
+        if code is None and self._is_open:
+            code = self._code_of[key] = len(self.keys)
+            self.keys.append(key)
+        elif code is None:
+            code = self._refused(key, None)
+        if type(value) is str:
+            self._code_of[value] = code
+        return code
+
+    def _refused(self, value: Any, reason: str | None) -> int:
+        self._refusals.append(Refusal(value, reason))
+        return MISSING - len(self._refusals)
+
+    def _refuse_fractions(self, codes: Codes, first_new: int) -> None:
+        """In a text file, 2.5 is a fraction if its column holds only numbers, and else a code."""
+        texts = [key for key in self.keys[first_new:] if isinstance(key, str)]
+        self._has_words = not all(re.fullmatch(_FRACTION, text) for text in texts)
+        if texts and not self._has_words:
+            codes[codes == self._code_of[texts[0]]] = self._refused(texts[0], not_whole())
+
+
+class PairCoder:
+    """Gives each pair of codes a code of its own. `pairs` lists them, one to a row."""
+
+    def __init__(self) -> None:
+        self._numbers = Numbering()
+        self._pairs = [np.empty((0, 2), np.int32)]
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def encode(self, first: Codes, second: Codes) -> Codes:
+        codes, first_rows = self._numbers.positions_of_pairs(first, second)
+        if len(first_rows):
+            self._pairs.append(np.column_stack([first[first_rows], second[first_rows]]))
+        return codes
+
+    def pairs(self) -> Codes:
+        return np.concatenate(self._pairs)
