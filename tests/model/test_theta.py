@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import linloss
 from linloss import Theta
 from linloss._base.atomic import atomic_write
+from linloss._base.keys import as_level
 
 STORED = Path(__file__).parent / "fixtures" / "theta-format-1.json"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
@@ -46,6 +47,39 @@ def test_format_1_stays_readable_and_is_what_save_writes(tmp_path):
     assert (tmp_path / "copy.json").read_bytes().splitlines() == STORED.read_bytes().splitlines()
 
 
+def test_format_2_opens_whole_and_is_what_save_writes(tmp_path):
+    stored = STORED.with_name("theta-format-2.json")
+    w = {
+        "surface": 3.0,
+        "city": {"Lille": 0.0, "Orléans": 0.1 + 0.2, "NA": -12.0, "01000": 1e-300},
+        "pièces": 10.0,
+        "floor": {10: 1.5, -1: -4.0, 2: 0.0},
+        "lift": {False: 0.0, True: 7.25},
+    }
+    theta = Theta.load(stored)
+    assert repr(tuple(theta)) == repr((w, 22.5))  # Unlike ==, this sees the order and the types.
+    theta.save(tmp_path / "copy.json")
+    assert (tmp_path / "copy.json").read_bytes().splitlines() == stored.read_bytes().splitlines()
+
+
+levels = (st.text() | st.integers(-(2**64), 2**64) | st.booleans()).map(as_level)
+
+
+@settings(max_examples=60)
+@given(st.dictionaries(levels.filter(lambda level: level is not None), finite, min_size=1))
+def test_a_file_keeps_each_level_and_its_weight(tmp_path_factory, weights):
+    path = tmp_path_factory.mktemp("theta") / "theta.json"
+    Theta({"city": weights}, 0).save(path)
+    assert repr(Theta.load(path).w) == repr({"city": weights})
+
+
+def test_levels_are_saved_as_the_rule_spells_them(tmp_path):
+    pandas = pytest.importorskip("pandas")
+    w = {"city": pandas.Series({" Lyon ": 12, "TRUE": 1, 7.0: 2})}
+    Theta(w, 0).save(path := tmp_path / "theta.json")
+    assert json.loads(path.read_bytes())["w"] == {"city": {"Lyon": 12, "true": 1, "7": 2}}
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_again_by_notepad_loads(tmp_path, encoding):
     (tmp_path / "theta.json").write_text(STORED.read_text("utf-8"), encoding)
@@ -72,9 +106,17 @@ def test_a_series_keeps_its_names(tmp_path):
         (b'{"format": 1, "w": [3], "b": NaN}', "b must be one finite number"),
         (b'{"format": 1, "w": [3], "b": 1' + b"0" * 400 + b"}", "b must be one finite number"),
         (b'{"format": 1, "w": {"a": 1, "a": 2}, "b": 0}', "'a' appears 2 times"),
-        (b'{"format": 2, "weights": []}', "has format 2.*upgrade"),
+        (b'{"format": 1, "w": {"a": {"x": 1}}, "b": 0}', r"damaged.*w\['a'\] has levels"),
+        (b'{"format": 2, "w": [{"x": 1}], "b": 0}', r"w\[0\] must be one finite number"),
+        (b'{"format": 2, "w": {"a": {}}, "b": 0}', "no levels"),
+        (b'{"format": 2, "w": {"a": {"": 1}}, "b": 0}', "missing value"),
+        (b'{"format": 2, "w": {"a": {"x": 1, "x": 2}}, "b": 0}', "'x' appears 2 times"),
+        (b'{"format": 2, "w": {"a": {"7": 1, "7.0": 2}}, "b": 0}', "same level"),
+        (b'{"format": 2, "w": {"a": {"x": null}}, "b": 0}', r"w\['a'\]\['x'\] must be one finite"),
+        (b'{"format": 2, "w": {"a": {"x": {"y": 1}}}, "b": 0}', "finite number"),
+        (b'{"format": 3, "weights": []}', "has format 3.*upgrade"),
     ],
-    ids=range(12),
+    ids=range(20),
 )
 def test_a_bad_file_is_named_with_its_fault(tmp_path, content, message):
     (tmp_path / "bad.json").write_bytes(content)
@@ -83,7 +125,18 @@ def test_a_bad_file_is_named_with_its_fault(tmp_path, content, message):
 
 
 @pytest.mark.parametrize(
-    "theta", [Theta([np.nan], 0), Theta([[1, 2], [3, 4]], 0), Theta([1], [0, 1]), Theta({0: 1}, 0)]
+    "theta",
+    [
+        Theta([np.nan], 0),
+        Theta([[1, 2], [3, 4]], 0),
+        Theta([1], [0, 1]),
+        Theta({0: 1}, 0),
+        Theta({"city": {}}, 0),
+        Theta({"city": {"Lyon": np.inf}}, 0),
+        Theta({"city": {7: 1, "7": 2}}, 0),
+        Theta({"city": {2.5: 1}}, 0),
+        Theta([{"Lyon": 1}], 0),
+    ],
 )
 def test_what_would_not_load_is_not_saved(tmp_path, theta):
     with pytest.raises(ValueError, match="cannot save"):

@@ -5,6 +5,7 @@ import math
 import numbers
 import os
 from collections import Counter
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -17,17 +18,25 @@ from linloss._base.errors import (
     value_error,
     with_comma_hint,
 )
+from linloss._base.keys import as_text
+from linloss._model.levels import checked_levels
 
-FORMAT = 1
+# Format 2 adds categories. A model that has none is written in format 1, which every version reads.
+LATEST_FORMAT = 2
 _EXAMPLE = '{"format": 1, "w": {"surface": 3, "rooms": 10}, "b": 20}'
 
 
 def write_theta(path: str | os.PathLike[str], w: Any, b: Any) -> None:
     try:
-        content = {"format": FORMAT, "w": _weights(w), "b": _finite("b", b)}
+        weights, intercept = _weights(w, LATEST_FORMAT), _finite("b", b)
     except ValueError as error:
         refusal = value_error("cannot save this Theta: {error}", error=message_of(error))
         raise with_comma_hint(refusal, b) from None
+    content = {"format": 1, "w": weights, "b": intercept}
+    for name, weight in weights.items() if isinstance(weights, dict) else ():
+        if isinstance(weight, dict):
+            content["format"] = 2
+            weights[name] = dict(zip(map(as_text, weight), weight.values(), strict=True))
     # json writes the shortest decimal that reads back as the same float.
     text = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
     with atomic_write(path) as file:
@@ -40,8 +49,8 @@ def read_theta(path: str | os.PathLike[str]) -> tuple[Any, float]:
     try:
         content = json.loads(raw, object_pairs_hook=_without_repeats)
         version = _format_number(content)
-        if version == FORMAT:
-            return _parameters(content)
+        if version is not None and version <= LATEST_FORMAT:
+            return _parameters(content, version)
     except (ValueError, RecursionError) as error:
         raise value_error(
             "{path} is damaged or is not a Theta file: {error}. Save it again, or write it like "
@@ -57,11 +66,11 @@ def read_theta(path: str | os.PathLike[str]) -> tuple[Any, float]:
             path=os.fspath(path),
         )
     raise value_error(
-        "{path} has format {version}, but this version of linloss reads format {known}; upgrade "
-        "linloss",
+        "{path} has format {version}, but this version of linloss reads formats up to {known}; "
+        "upgrade linloss",
         path=os.fspath(path),
         version=version,
-        known=FORMAT,
+        known=LATEST_FORMAT,
     )
 
 
@@ -87,15 +96,15 @@ def _format_number(content: Any) -> int | None:
     return version
 
 
-def _parameters(content: dict[str, Any]) -> tuple[Any, float]:
+def _parameters(content: dict[str, Any], version: int) -> tuple[Any, float]:
     for key in ("w", "b"):
         if key not in content:
             raise value_error('it has no "{key}"', key=key)
-    w = _weights(content["w"])
+    w = _weights(content["w"], version)
     return w if isinstance(w, dict) else np.array(w), _finite("b", content["b"])
 
 
-def _weights(w: Any) -> dict[str, float] | list[float]:
+def _weights(w: Any, version: int) -> Any:
     if hasattr(w, "items"):
         named = _without_repeats(list(w.items()))
         for name in named:
@@ -103,10 +112,19 @@ def _weights(w: Any) -> dict[str, float] | list[float]:
                 raise value_error(
                     "the names in w must be text, got {name!r}; rename the features", name=name
                 )
-        return {name: _finite(f"w[{name!r}]", weight) for name, weight in named.items()}
+        return {name: _named_weight(name, weight, version) for name, weight in named.items()}
     if isinstance(w, list | tuple) or np.ndim(w) > 0:
         return [_finite(f"w[{i}]", weight) for i, weight in enumerate(w)]
     raise value_error("w must hold one weight per feature, in order or by name, got {w!r}", w=w)
+
+
+def _named_weight(name: str, weight: Any, version: int) -> float | dict[Hashable, float]:
+    if not hasattr(weight, "items"):
+        return _finite(f"w[{name!r}]", weight)
+    if version == 1:
+        raise value_error('w[{name!r}] has levels, which need "format": 2', name=name)
+    levels = checked_levels(name, weight)
+    return {level: _finite(f"w[{name!r}][{level!r}]", each) for level, each in levels.items()}
 
 
 def _finite(name: str, value: Any) -> float:

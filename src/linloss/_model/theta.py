@@ -14,7 +14,8 @@ class Theta(NamedTuple):
     It is a pair, so `mean_loss(X, y, *theta)` works, and a plain pair can stand for it.
 
     Attributes:
-        w: One weight per feature, in order or in a dict by name.
+        w: One weight per feature, in order or in a dict by name. In a dict, the weight of a
+            category maps each of its levels to a number.
         b: The intercept.
 
     Examples:
