@@ -254,7 +254,7 @@ def test_from_estimator_keeps_names_and_takes_a_column_target(sales):
         ("RidgeClassifier()", lambda y: np.where(y > 400, "dear", "cheap"), "class labels"),
         ("LinearRegression()", lambda y: np.column_stack([y, y]), "one output"),
         ("make_pipeline(PolynomialFeatures(), Ridge(solver='svd'))", np.abs, "PolynomialFeatures"),
-        ("make_pipeline(StandardScaler(), PCA(2), Ridge())", np.abs, "has a PCA step"),
+        ("make_pipeline(StandardScaler(), PCA(2), Ridge())", np.abs, "steps is PCA"),
         ("DecisionTreeRegressor()", np.abs, "linear regressor"),
         ("SVR()", np.abs, "linear regressor"),
     ],

@@ -42,13 +42,14 @@ class Theta(NamedTuple):
 
     @classmethod
     def from_estimator(cls, estimator: Any) -> "Theta":
-        """Take θ from a fitted scikit-learn regressor, or from a Pipeline of scalers and one.
+        """Take θ from a fitted scikit-learn regressor, or from a Pipeline that ends with one.
 
-        The scalers are folded in, so θ applies to the raw features, by name if the estimator
-        was fitted on a table. θ is checked against the estimator's own `predict`, and a model
-        that is not w·x + b with one output is refused.
+        Scalers, `OneHotEncoder` and a `ColumnTransformer` of those are folded in, so θ applies to
+        the raw columns, by name if the estimator was fitted on a table. An encoded column becomes
+        a category. θ is checked against the estimator's own `predict`, and a model that is not
+        w·x + b with one output is refused.
         """
-        from linloss._model.estimator import read_estimator
+        from linloss._model.estimator.read import read_estimator
 
         return cls(*read_estimator(estimator))
 

@@ -1,0 +1,1 @@
+"""θ from a scikit-learn estimator: `read.py` folds its steps in, and has the result checked."""
