@@ -59,7 +59,7 @@ class _OnePiece:
     def column_names(self) -> list[str]:
         return self.names
 
-    def read(self, names: Sequence[Any]) -> Iterator[Piece]:
+    def read(self, names: Sequence[Any], keys: Sequence[Any] = ()) -> Iterator[Piece]:
         yield self.piece
 
 

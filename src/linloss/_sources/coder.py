@@ -41,7 +41,7 @@ class Coder:
 
     def encode(self, slices: Sequence[Numbered]) -> Codes:
         codes = [self._encode(numbered) for numbered in slices]
-        return codes[0] if len(codes) == 1 else np.concatenate(codes)
+        return codes[0] if len(codes) == 1 else np.concatenate([np.empty(0, np.int32), *codes])
 
     def refusal(self, code: int) -> Refusal:
         return self._refusals[MISSING - 1 - code]

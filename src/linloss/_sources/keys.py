@@ -62,7 +62,7 @@ def numbered_array(keys: NDArray[Any]) -> list[Numbered]:
     keys = np.asarray(keys)
     if keys.dtype.kind in "biufM" and keys.itemsize <= 8:
         as_python = list if keys.dtype.kind == "M" else np.ndarray.tolist
-        numbers = np.require(keys.view(f"i{keys.itemsize}"), requirements="CA")
+        numbers = np.require(keys.view(f"i{keys.itemsize}"), requirements=["C", "A"])
         return [Numbered(numbers, lambda rows: as_python(keys[rows]), keys.dtype.str, absent)]
     values = list(keys) if keys.dtype.kind == "m" else keys.tolist()
     try:

@@ -1,5 +1,6 @@
 """Between Arrow and NumPy. pyarrow's own conversions import pandas, which takes 0.3 s."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,15 @@ def from_text(data: bytes | bytearray, offsets: Any) -> ArrowArray:
     """Give the stretches of UTF-8 between these offsets."""
     buffers = [None, pa.py_buffer(np.asarray(offsets, np.int32)), pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
+
+
+def decoded(binary: ArrowArray, encoding: str) -> ArrowArray:
+    """Give these bytes as text, with U+FFFD for those that do not decode."""
+    if encoding == "utf-8" or bytes(binary.buffers()[2] or b"").isascii():
+        with suppress(pa.ArrowInvalid):
+            return binary.cast(pa.string())
+    texts = [each.decode(encoding, "replace").encode() for each in binary.to_pylist()]
+    return from_text(b"".join(texts), np.cumsum([0, *map(len, texts)]))
 
 
 def text_scalar(text: str) -> Any:

@@ -1,6 +1,6 @@
 """Arrow's own files, also known as Feather, and its streams saved as files."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,13 +9,14 @@ import pyarrow as pa
 from linloss._base.errors import Message
 from linloss._sources.files.base import Part, Reader
 from linloss._sources.files.columnar import (
+    keys_of,
     parts_of,
     range_index,
     reporting_damage,
-    stored_names,
     visible_names,
     with_index,
 )
+from linloss._sources.files.names import Wanted
 
 _END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 
@@ -25,24 +26,25 @@ class ArrowReader(Reader):
         with self._open([]) as (_, reader):
             return visible_names(reader.schema)
 
-    def loads(self, names: Sequence[Any], whole: bool) -> Iterator[Callable[[], Iterator[Part]]]:
-        yield lambda: self._parts(names, whole)
+    def loads(self, wanted: Wanted, whole: bool) -> Iterator[Callable[[], Iterator[Part]]]:
+        yield lambda: self._parts(wanted, whole)
 
-    def _parts(self, names: Sequence[Any], whole: bool) -> Iterator[Part]:
+    def _parts(self, wanted: Wanted, whole: bool) -> Iterator[Part]:
         with self._open([]) as (_, reader):
             header = reader.schema.names
             index = (
                 range_index(reader.schema, lambda: sum(map(len, _batches(reader)))) if whole else {}
             )
-        wanted = stored_names(header, names, self.name)
-        with self._open([] if whole else sorted(map(header.index, wanted))) as (file, reader):
+        stored = wanted.as_spelled_in(header, self.name)
+        with self._open([] if whole else sorted(map(header.index, stored.names))) as (file, reader):
             n_batches = getattr(reader, "num_record_batches", None)  # A stream does not tell.
             first_row = 0
             for count, batch in enumerate(_batches(reader), 1):
                 batch.validate(full=True)  # Unlike Parquet, nothing else checks these bytes.
                 progress = file.tell() / file.size() if n_batches is None else count / n_batches
-                tables = with_index([pa.Table.from_batches([batch])], index, first_row)
-                yield from parts_of(tables, wanted, self.name, progress)
+                (table,) = with_index([pa.Table.from_batches([batch])], index, first_row)
+                keys = keys_of(table, stored.keys, self.name)
+                yield from parts_of(table, stored.numbers, keys, self.name, progress)
                 first_row += len(batch)
 
     @contextmanager

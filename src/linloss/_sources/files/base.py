@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+from linloss._sources.files.names import Wanted
 from linloss._sources.files.options import Scan
 from linloss._sources.files.paths import File
 from linloss._sources.table import Piece
@@ -34,11 +35,11 @@ class Part(NamedTuple):
     piece: Piece
     progress: float  # The share of the file that has been read.
     header: Sequence[str]  # The names of all the columns.
-    positions: Sequence[int]  # Where the wanted columns are among them.
+    positions: Sequence[int]  # Where the wanted columns of numbers are among them.
     cells: Callable[[], Iterable[ArrowArray]]  # Gives all the columns, empty rows included.
     # Gives the rows' own text, if it can be copied to a file with this separator.
     lines: Callable[[str], Lines | None] | None = None
-    # The unit that each wanted column's cells are written with, "" for none, and where it is seen.
+    # The unit that each column of numbers is written with, "" for none, and where it is seen.
     units: Sequence[dict[str, int]] = ()
     file: int = 0  # The position of its file among those of the table.
 
@@ -47,7 +48,7 @@ class Reader(ABC):
     """One file, which can be read any number of times."""
 
     options_taken: Sequence[str] = ("missing_values",)
-    reads_text = False  # Such a reader applies `missing_values` itself, as it reads each cell.
+    reads_text = False  # Such a reader applies `missing_values` to its numbers itself.
 
     def __init__(self, file: File, options: Scan) -> None:
         self.path, self.name, self.options = file.path, file.name, options
@@ -57,12 +58,12 @@ class Reader(ABC):
         """List the columns, for a caller who has named none."""
 
     @abstractmethod
-    def loads(self, names: Sequence[Any], whole: bool) -> Iterator[Callable[[], Iterator[Part]]]:
+    def loads(self, wanted: Wanted, whole: bool) -> Iterator[Callable[[], Iterator[Part]]]:
         """Yield functions that give the parts in order. Each may be called ahead, on a thread.
 
         The parts' `cells` will be asked for only if `whole` is true.
         """
 
-    def dialect(self, names: Sequence[Any]) -> Dialect | None:
+    def dialect(self, wanted: Wanted) -> Dialect | None:
         """Give the conventions of a text file, and None for other formats."""
         return None

@@ -21,6 +21,7 @@ from linloss._sources.files.options import Scan
 from linloss._sources.files.section import Kind, Section
 from linloss._sources.files.totals_evidence import Tally
 from linloss._sources.table import Piece
+from linloss._sources.values import Values
 
 # Rows without a number wait until it is known whether one follows. Past these, they are data.
 _MOST_WAITING_SECTIONS = 32
@@ -35,6 +36,7 @@ class Parsed:
 
     section: Section
     columns: list[Numbers]
+    keys: list[Values]
     kinds: NDArray[np.uint8]
     tally: Tally
     comments: NDArray[np.intp]  # The rows with a number that may be comments.
@@ -57,8 +59,12 @@ class Parsed:
 def parse(
     section: Section, header: Header, notation: Notation, options: Scan
 ) -> Parsed | list[int]:
-    """Read a section's numbers, or list the columns whose decimal mark must be settled first."""
-    plain = section.plain_numbers(header.positions, notation.decimal, notation.in_doubt)
+    """Read a section's cells, or list the columns whose decimal mark must be settled first."""
+    plain = (
+        section.plain_numbers(header.positions, notation.decimal, notation.in_doubt)
+        if header.positions
+        else []
+    )
     if plain is not None:
         columns = list(map(Numbers, plain))
     else:
@@ -78,16 +84,24 @@ def parse(
             column._replace(values=np.where(np.isin(column.values, codes), np.nan, column.values))
             for column in columns
         ]
-    tally = Tally.of([column.values for column in columns])
-    kinds = np.zeros(len(columns[0].values), np.uint8)
+    judged = [column.values for column in columns] or [_zero_where_keyed(section, header)]
+    tally = Tally.of(judged)
+    kinds = np.zeros(len(judged[0]), np.uint8)
     if tally.n_rows < len(kinds):
-        rows = np.flatnonzero(reduce(np.logical_and, (np.isnan(c.values) for c in columns)))
+        rows = np.flatnonzero(reduce(np.logical_and, map(np.isnan, judged)))
         kinds[rows] = section.kinds(rows) if len(rows) else Kind.MISSING
         for column in columns:
             if column.unreadable is not None:
                 kinds[column.unreadable & (kinds == Kind.MISSING)] = Kind.UNREADABLE
     comments = section.doubtful_comments()
-    return Parsed(section, columns, kinds, tally, comments[kinds[comments] == Kind.NUMBERS])
+    keys = list(map(section.keys, header.key_positions))
+    return Parsed(section, columns, keys, kinds, tally, comments[kinds[comments] == Kind.NUMBERS])
+
+
+def _zero_where_keyed(section: Section, header: Header) -> Floats:
+    """Stand in for the numbers where none is wanted, so that any row with a key is data."""
+    is_empty = map(numbers.is_empty, section.text(header.key_positions))
+    return np.where(reduce(np.logical_and, is_empty), np.nan, 0)
 
 
 def without_top_and_notes(
@@ -140,6 +154,9 @@ def _mark_notes(sections: Sequence[Parsed], header: Header) -> None:
         if has_numbers:
             is_note = np.logical_or.accumulate(is_empty) | is_past_empty_row
             is_past_empty_row |= bool(is_empty.any())
+            if not header.positions:  # The other cells may be data that lack their key.
+                for i in np.flatnonzero(is_note & (kinds < Kind.EMPTY)).tolist():
+                    is_note[i] = _is_sentence(parsed.section.cells_of(start + i)[0])
             for i in np.flatnonzero(kinds == Kind.RAGGED).tolist():
                 is_note[i] &= not _looks_cut(parsed.section.cells_of(start + i), header)
             for i in np.flatnonzero((kinds == Kind.UNREADABLE) & is_note).tolist():
@@ -197,12 +214,15 @@ def _is_words(parsed: Parsed, row: int, header: Header) -> bool:
 def _looks_cut(row: Sequence[str], header: Header) -> bool:
     """Tell a short row of data from a note such as "Source: INSEE, 2024"."""
     wanted = [row[position] for position in header.positions if position < len(row)]
-    is_sentence = ":" in row[0] or len(row[0].split()) > 3
     return (
         any(map(cells.is_number, wanted))
         and not any(map(cells.is_word, wanted))
-        and not is_sentence
+        and not _is_sentence(row[0])
     )
+
+
+def _is_sentence(cell: str) -> bool:
+    return ":" in cell or len(cell.split()) > 3
 
 
 def finish(parsed: Parsed, header: Header) -> Part:
@@ -217,9 +237,13 @@ def finish(parsed: Parsed, header: Header) -> Part:
     columns = [column.values if rows is None else column.values[rows] for column in parsed.columns]
     piece = Piece(
         columns,
-        len(columns[0]),
+        len(kinds if rows is None else rows),
         section.place if rows is None else lambda row: section.place(int(rows[row])),
         () if rows is None else np.searchsorted(rows, np.flatnonzero(kinds == Kind.EMPTY)).tolist(),
+        [
+            keys if rows is None else Values(keys.data.take(rows), keys.convert)
+            for keys in parsed.keys
+        ],
     )
     return Part(
         piece,
@@ -230,7 +254,7 @@ def finish(parsed: Parsed, header: Header) -> Part:
         section.lines if is_whole else None,
         [
             _units(column, rows, count)
-            for column, count in zip(parsed.columns, parsed.tally.counts, strict=True)
+            for column, count in zip(parsed.columns, parsed.tally.counts, strict=False)
         ],
     )
 

@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from linloss._base.errors import type_error
 from linloss._sources.files.archive import damaged
 from linloss._sources.files.base import ArrowTable, Part
-from linloss._sources.files.names import match_columns
+from linloss._sources.frame_keys import arrow_keys
 from linloss._sources.frames import Frame
+from linloss._sources.table import Piece
+from linloss._sources.values import Values
 
 # A column of text in which the fractions stay numbers until the output's decimal mark is known.
 MIXED = pa.sparse_union([pa.field("text", pa.string()), pa.field("fraction", pa.float64())])
@@ -48,21 +51,42 @@ def with_index(
         yield indexed
 
 
-def stored_names(header: Sequence[str], names: Sequence[Any], place: str) -> list[str]:
-    return [header[position] for position in match_columns(header, names, place)]
+def is_text(kind: Any) -> bool:
+    return kind in (pa.string(), pa.large_string())
+
+
+def keys_of(table: ArrowTable, names: Sequence[str], place: str) -> list[Values]:
+    """Open these columns as keys. Text is numbered at once, as this may be a worker's thread."""
+    keys = []
+    for name in names:
+        field, column = table.field(name), table[name]
+        # A type such as pandas' periods stores numbers that would mean nothing as keys.
+        unregistered = (field.metadata or {}).get(b"ARROW:extension:name", b"")
+        if kind := getattr(field.type, "extension_name", unregistered.decode(errors="replace")):
+            raise type_error(
+                "column {name!r} of {place} has the type {kind}, which cannot be a key: store it "
+                "as text",
+                name=name,
+                place=place,
+                kind=kind,
+            )
+        keys.append(arrow_keys(column.dictionary_encode() if is_text(field.type) else column))
+    return keys
 
 
 def parts_of(
-    tables: Iterable[ArrowTable], wanted: list[str], place: str, progress: float
+    table: ArrowTable, names: Sequence[str], keys: Sequence[Values], place: str, progress: float
 ) -> Iterator[Part]:
-    for table in tables:
-        start, header = 0, table.column_names
-        position = {name: i for i, name in enumerate(header)}
-        positions = [position[name] for name in wanted]
-        for piece in Frame(table.select(positions), where=place).read(wanted):
-            rows = table.slice(start, piece.n_rows)
-            yield Part(piece, progress, header, positions, rows.itercolumns)
-            start += piece.n_rows
+    """Give a table's rows, with these columns as numbers and these keys beside them."""
+    start, header = 0, table.column_names
+    position = {name: i for i, name in enumerate(header)}
+    positions = [position[name] for name in names]
+    numbers = Frame(table.select(positions), where=place)
+    for piece in numbers.read(names) if names else [Piece([], len(table))]:
+        rows, stop = table.slice(start, piece.n_rows), start + piece.n_rows
+        keyed = piece._replace(keys=[each.rows(start, stop) for each in keys])
+        yield Part(keyed, progress, header, positions, rows.itercolumns)
+        start = stop
 
 
 @contextmanager

@@ -1,17 +1,17 @@
 """Text files whose cells have a separator between them."""
 
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from contextlib import closing
 from functools import partial
 from itertools import islice
-from typing import Any
 
 from linloss._base.errors import value_error
 from linloss._sources.files import decimal_mark
 from linloss._sources.files.base import Dialect
 from linloss._sources.files.delimited_section import DelimitedSection, SectionFormat
 from linloss._sources.files.head import Head, TextHeader
+from linloss._sources.files.names import Wanted
 from linloss._sources.files.options import Scan
 from linloss._sources.files.paths import File
 from linloss._sources.files.quoting import ALIGNED, escapes_quotes, has_spaced_quotes, whole_rows
@@ -37,8 +37,8 @@ class DelimitedReader(SpreadsheetReader[TextHeader]):
     def column_names(self) -> list[str]:
         return self._head.column_names()
 
-    def find_header(self, names: Sequence[Any]) -> TextHeader:
-        return self._head.find_header(names)
+    def find_header(self, wanted: Wanted) -> TextHeader:
+        return self._head.find_header(wanted)
 
     def sections(
         self, header: TextHeader, whole: bool = False
@@ -68,9 +68,9 @@ class DelimitedReader(SpreadsheetReader[TextHeader]):
         usual = {",": ".", ";": ",", " ": ".", ALIGNED: "."}.get(header.separator)
         return usual if header.width > 1 else None  # A file of one column shows no separator.
 
-    def dialect(self, names: Sequence[Any]) -> Dialect:
+    def dialect(self, wanted: Wanted) -> Dialect:
         """Give the file's conventions, taking the usual decimal mark if it shows none."""
-        header = self.find_header(names)
+        header = self.find_header(wanted)
         decimal = self.options.decimal or self.settle_decimal(header, ()).decimal
         if decimal is None:
             with closing(self.sections(header)) as sections:

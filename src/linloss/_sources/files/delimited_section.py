@@ -14,9 +14,10 @@ from pyarrow import csv
 from linloss._base.errors import Message, value_error
 from linloss._base.types import Floats
 from linloss._sources.files import cells
-from linloss._sources.files.arrays import from_text, one_array, to_floats, to_mask
+from linloss._sources.files.arrays import decoded, from_text, one_array, to_floats, to_mask
 from linloss._sources.files.base import ArrowArray, ArrowTable, Lines
 from linloss._sources.files.head import HASH_LABEL, TextHeader
+from linloss._sources.files.numbers import holds
 from linloss._sources.files.quoting import (
     delimiter_of,
     split_lines,
@@ -25,12 +26,15 @@ from linloss._sources.files.quoting import (
 )
 from linloss._sources.files.section import Kind, Section
 from linloss._sources.files.text import TextFile, count_lines, ends_line
+from linloss._sources.frame_keys import arrow_keys
+from linloss._sources.values import Values
 
 # This stands for the decimal mark while it is unknown, so that a number with a mark is turned down.
 _NO_MARK = "\x1f"
 # pyarrow lets a quote that is never closed swallow the rest. So a section with quotes gets one more
 # row, with this in every cell, and is sound only if that row comes back.
 _LAST_CELL = "-987654321012345"
+_UNDECODED = "\ufffd"
 _FIGURES = f"[-+−0-9.,(){cells.THOUSANDS_MARKS}]"  # A cell without these is its unit.
 
 
@@ -61,6 +65,7 @@ class DelimitedSection(Section):
         self._spans_lines: bool | None = None
         self._ragged: dict[int, Any] = {}  # pyarrow's account of each row of another width.
         self._cells: dict[int, ArrowArray] = {}
+        self._coded: dict[int, ArrowArray] = {}  # Keys that pyarrow numbered as it split the rows.
         self._known_units: dict[int, set[str]] = {}
         self._offsets: NDArray[np.intp] | None = None
 
@@ -78,7 +83,9 @@ class DelimitedSection(Section):
         others = []
         if self._form.whole and (self._form.file.encoding == "utf-8" or self._data.isascii()):
             others = self._header.others  # This spares splitting the rows again.
+        coded = [i for i in self._header.key_positions if i not in others]
         types |= dict.fromkeys(others, pa.string())
+        types |= dict.fromkeys(coded, pa.dictionary(pa.int32(), pa.binary()))
         if self._header.has_spare_separator:
             types[len(self._header.names)] = pa.null()
         try:
@@ -94,11 +101,24 @@ class DelimitedSection(Section):
             return None
         n_rows = table.num_rows - self._has_quotes
         self._cells |= {i: one_array(table[str(i)])[:n_rows] for i in others}
+        self._coded = {i: one_array(table[str(i)])[:n_rows] for i in coded}
         self._check_cells_that_span_lines(n_rows)
         return [column[:n_rows] for column in columns]
 
     def text(self, positions: Sequence[int]) -> list[ArrowArray]:
         return list(map(pc.utf8_trim_whitespace, self._columns(positions)))
+
+    def keys(self, position: int) -> Values:
+        if (coded := self._coded.get(position)) is None:
+            coded = pc.dictionary_encode(self._columns([position])[0])
+        else:
+            texts = decoded(coded.dictionary, self._form.file.encoding)
+            coded = pa.DictionaryArray.from_arrays(coded.indices, texts, safe=False)
+        if holds(coded.dictionary, _UNDECODED):
+            self._check_encoding(
+                pc.match_substring(coded.dictionary, _UNDECODED).take(coded.indices)
+            )
+        return arrow_keys(coded, is_untyped=True)
 
     def kinds(self, rows: NDArray[np.intp]) -> NDArray[np.uint8]:
         records = self._records(rows)
@@ -210,7 +230,7 @@ class DelimitedSection(Section):
             self._spans_lines = False
 
     def _utf8(self, *, strict: bool = False) -> bytes | bytearray:
-        """Decode the rows. Bytes that do not decode matter only where the cells are copied."""
+        """Decode the rows. Bytes that do not decode matter only in keys and in copied cells."""
         self._prepare()
         if self._data.isascii():
             return self._data
@@ -220,6 +240,15 @@ class DelimitedSection(Section):
             ).encode()
         except UnicodeDecodeError as error:
             raise self._form.file.wrong_encoding(self._line_at(error.start)) from error
+
+    def _check_encoding(self, is_suspect: ArrowArray) -> None:
+        """Refuse bytes that do not decode in these rows, since two keys could then read as one."""
+        rows = np.flatnonzero(to_mask(is_suspect))
+        for row, record in zip(rows.tolist(), self._records(rows).to_pylist(), strict=True):
+            try:
+                record.decode(self._form.file.encoding)
+            except UnicodeDecodeError as error:
+                raise self._form.file.wrong_encoding(self.place(row)) from error
 
     def _columns(self, positions: Sequence[int]) -> list[ArrowArray]:
         """Give these columns as they are written, with empty cells in a row of another width."""
@@ -235,7 +264,9 @@ class DelimitedSection(Section):
             return "skip"
 
         spare = [len(self._header.names)] * self._header.has_spare_separator
-        positions = list(dict.fromkeys(positions + spare))
+        # Reading the keys now spares splitting the rows again.
+        keys = [i for i in self._header.key_positions if i not in self._cells | self._coded]
+        positions = list(dict.fromkeys(positions + keys + spare))
         table = self._split(self._utf8(), dict.fromkeys(positions, pa.string()), note)
         n_rows = table.num_rows + len(ragged)
         if ragged:

@@ -13,7 +13,7 @@ from linloss._base.errors import ReadingOption, value_error
 from linloss._sources.files import header as headers
 from linloss._sources.files.cells import WORDS, is_figure, is_number, is_word
 from linloss._sources.files.header import TOP_ROWS, Header, Row
-from linloss._sources.files.names import loosely, match_columns
+from linloss._sources.files.names import Wanted, loosely
 from linloss._sources.files.options import Scan
 from linloss._sources.files.quoting import (
     ALIGNED,
@@ -124,18 +124,18 @@ class Head:
         best = max(self._all_splits(), key=merit)
         return headers.likeliest_names(best.rows, names, self._options.header)
 
-    def find_header(self, names: Sequence[Any]) -> TextHeader:
+    def find_header(self, wanted: Wanted) -> TextHeader:
         """Find the row that holds these names, which also settles the separator."""
-        found = self._without_header(names) or self._with_header(names)
+        found, names = self._without_header(wanted) or self._with_header(wanted), wanted.names
         if found is None:
             raise headers.no_header(self.column_names(names), names, self._file.name)
         return found
 
-    def _with_header(self, names: Sequence[Any]) -> TextHeader | None:
-        candidates = []
+    def _with_header(self, wanted: Wanted) -> TextHeader | None:
+        candidates, names = [], wanted.names
         for split in self._all_splits() if self._options.header is not False else ():
             for row in headers.rows_with_names(split.rows, names, self._options.header):
-                candidates.append(candidate := self._candidate(split, row, names))
+                candidates.append(candidate := self._candidate(split, row, wanted))
                 if candidate.fits:
                     break
             # Spaces are tried last, and only if no other separator makes a table.
@@ -147,7 +147,7 @@ class Head:
             return None
         best = min(candidates, key=_Candidate.demerit)
         place = self._file.line(best.n_lines)
-        positions = match_columns(headers.without_hash(best.cells, names), names, place)
+        positions, key_positions = wanted.positions(headers.without_hash(best.cells, names), place)
         extent = best.n_lines, self._length(best.n_lines)
         split = self._split(best.separator)
         labels = [
@@ -163,6 +163,7 @@ class Head:
         return TextHeader(
             best.cells,
             positions,
+            key_positions,
             True,
             best.separator,
             *extent,
@@ -170,7 +171,7 @@ class Head:
             has_hash_labels,
         )
 
-    def _candidate(self, split: _Split, row: int, names: Sequence[Any]) -> _Candidate:
+    def _candidate(self, split: _Split, row: int, wanted: Wanted) -> _Candidate:
         """Give a name to each column of the rows below a possible header."""
         cells, below = split.rows[row], headers.filled_rows(split.rows[row + 1 :])
         width = headers.usual_width(below) or len(cells)
@@ -183,28 +184,30 @@ class Head:
         elif width == len(cells) + 1:
             has_spare = not any(each[-1].strip() for each in below)
             is_quoted = self.text.splitlines()[split.lines_before[row]].lstrip().startswith(b'"')
-            if not has_spare and _has_row_names(below, split.separator, is_quoted):
+            if not has_spare and _has_row_names(
+                below, split.separator, is_quoted, bool(wanted.keys)
+            ):
                 cells = ["", *cells]
-        wanted = set(map(loosely, names))
+        numbers = set(map(loosely, wanted.numbers))
         positions = [
             i
-            for i, cell in enumerate(headers.without_hash(cells, names))
-            if loosely(cell) in wanted
+            for i, cell in enumerate(headers.without_hash(cells, wanted.names))
+            if loosely(cell) in numbers
         ]
         fits = width == len(cells) + has_spare and any(
             _has_values(each, positions) for each in below
         )
         return _Candidate(split.separator, cells, split.lines_before[row + 1], has_spare, fits)
 
-    def _without_header(self, names: Sequence[Any]) -> TextHeader | None:
+    def _without_header(self, wanted: Wanted) -> TextHeader | None:
         """Read the names as positions, if the first row is data."""
-        if not headers.may_be_positions(names, self._options.header):
+        if not headers.may_be_positions(wanted.names, self._options.header):
             return None
-        splits = self._splits_with_values([int(name) for name in names])
+        splits = self._splits_with_values(*(list(map(int, names)) for names in wanted))
         if not splits:
             return None
         split = splits[0]
-        first = headers.first_row_of_data(split.rows, names, self._options.header, self._file.name)
+        first = headers.first_row_of_data(split.rows, wanted, self._options.header, self._file.name)
         if first is None:
             return None
         if len(splits) > 1:
@@ -217,24 +220,26 @@ class Head:
             headers.numbered(headers.usual_width(split.rows)),
             split.lines_before[first],
         )
-        positions = match_columns(cells, names, self._file.name)
+        positions = wanted.positions(cells, self._file.name)
         return TextHeader(
-            cells, positions, False, split.separator, n_lines, self._length(n_lines), False
+            cells, *positions, False, split.separator, n_lines, self._length(n_lines), False
         )
 
-    def _splits_with_values(self, positions: list[int]) -> list[_Split]:
+    def _splits_with_values(self, numbers: list[int], keys: list[int]) -> list[_Split]:
         """Give the best ways to split rows with no header, one for each reading of these cells."""
-        merits = {}
+        merits, positions = {}, [*numbers, *keys]
         for split in self._all_splits():
             rows, width = headers.filled_rows(split.rows), headers.usual_width(split.rows)
             n_sound = sum(
-                len(row) == width > max(positions) and _has_values(row, positions) for row in rows
+                len(row) == width > max(positions) and _has_values(row, numbers) for row in rows
             )
             if n_sound or (self._options.header is False and width > max(positions)):
                 cells = [cell for row in rows[:_ROWS_WEIGHED] for cell in row]
                 # Unlike a comma or a space, these are never part of a number.
                 is_sure = split.separator in ";\t|" and width > 1
                 share = sum(is_number(cell) for cell in cells) / len(cells)
+                if not numbers and split.separator in (" ", ALIGNED):
+                    share = 0  # A key such as "Route 66" is not two cells for holding a number.
                 merits[split.separator] = round(n_sound / len(rows), 1), is_sure, share
         by_reading: dict[tuple[str, ...], _Split] = {}
         for separator in (each for each in merits if merits[each] == max(merits.values())):
@@ -278,7 +283,7 @@ def _has_values(row: Row, positions: Sequence[int]) -> bool:
     return True
 
 
-def _has_row_names(rows: Sequence[Row], separator: str, is_quoted: bool) -> bool:
+def _has_row_names(rows: Sequence[Row], separator: str, is_quoted: bool, has_keys: bool) -> bool:
     """Tell whether the cell that each row has over its header is a name, as R writes them."""
     names = [row[0] for row in rows]
     if len(set(names)) < len(names):
@@ -288,6 +293,9 @@ def _has_row_names(rows: Sequence[Row], separator: str, is_quoted: bool) -> bool
     counting = headers.numbered(len(names) + 1)
     is_counted = names in (counting[1:], counting[:-1])
     if any(map(is_number, names)) and not (is_counted and (is_quoted or len(names) > 1)):
+        return False
+    # The extra cell may instead be half of a key, as in New York.
+    if has_keys and not (is_quoted or is_counted):
         return False
     # The extra cell may instead be a remark, in a last column that has no name.
     last = [row[-1].strip() for row in rows]

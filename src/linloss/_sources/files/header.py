@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from linloss._base.errors import Option, ReadingOption, value_error
 from linloss._sources.files.cells import WORDS, is_number, is_word
-from linloss._sources.files.names import loosely
+from linloss._sources.files.names import Wanted, loosely
 from linloss._sources.table import unknown_column
 
 Row: TypeAlias = Sequence[str]
@@ -23,12 +23,13 @@ class Header:
     """The names of a table's columns, and the place of the wanted ones among them."""
 
     names: Sequence[str]
-    positions: list[int]
+    positions: list[int]  # Those of the columns of numbers.
+    key_positions: list[int]
     is_written: bool  # False where the file has no header, and its columns are numbered.
 
     @property
     def others(self) -> list[int]:
-        """Give the positions of the other columns."""
+        """Give the positions of the columns that are not read as numbers."""
         return sorted(set(range(len(self.names))).difference(self.positions))
 
 
@@ -90,36 +91,38 @@ def may_be_positions(names: Sequence[Any], header: bool | None) -> bool:
 
 
 def first_row_of_data(
-    rows: Sequence[Row], names: Sequence[Any], header: bool | None, place: str
+    rows: Sequence[Row], wanted: Wanted, header: bool | None, place: str
 ) -> int | None:
     """Give the index of the first row if there is no header and the names are positions."""
-    if not may_be_positions(names, header):
+    if not may_be_positions(wanted.names, header):
         return None
-    wanted = list(map(loosely, names))
+    names, numbers = list(map(loosely, wanted.names)), list(map(loosely, wanted.numbers))
     first = first_table_row(rows)
     row = [cell.strip() for cell in rows[first]] if rows else []
-    if max(map(int, wanted), default=0) >= len(row):
+    if max(map(int, names), default=0) >= len(row):
         return None
     if header is False:
-        return _first_sparse_row(rows[:first], len(row), wanted, header, place)
+        return _first_sparse_row(rows[:first], len(row), numbers, header, place)
     labelled, whole = _stands_out(row, rows[first + 1 :])
     is_lone_zero = row == ["0"] and not whole  # It is as likely to be a count.
     if row in (numbered(len(row)), ["", *numbered(len(row) - 1)]) and not is_lone_zero:
         return None  # pandas writes this header for an array, with or without its index.
-    if any(is_word(row[int(name)]) for name in wanted):
+    if any(is_word(row[int(name)]) for name in numbers):
         return None
-    if set(wanted) <= set(row):
-        in_place = all(row[int(name)] == name for name in wanted)
-        if labelled and in_place:
+    # A word is as good a key as any, so without numbers only the other columns show a header.
+    is_doubtful = not numbers and (labelled or not any(map(is_number, row)))
+    if set(names) <= set(row):
+        if labelled and all(row[int(name)] == name for name in names):
             return None
-        if labelled or whole or is_lone_zero or _counts_up_beside_words(row):
-            raise value_error(
-                "{place} starts with a row that may be a header or data: pass {yes} or {no}",
-                place=place,
-                yes=Option("header", True),
-                no=ReadingOption("header", False),
-            )
-    return _first_sparse_row(rows[:first], len(row), wanted, header, place)
+        is_doubtful |= labelled or whole or is_lone_zero or _counts_up_beside_words(row)
+    if is_doubtful:
+        raise value_error(
+            "{place} starts with a row that may be a header or data: pass {yes} or {no}",
+            place=place,
+            yes=Option("header", True),
+            no=ReadingOption("header", False),
+        )
+    return _first_sparse_row(rows[:first], len(row), numbers, header, place)
 
 
 def _first_sparse_row(

@@ -9,20 +9,25 @@ from decimal import Decimal
 from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
 from linloss._base.errors import value_error
 from linloss._sources.files.arrays import to_floats
 from linloss._sources.files.base import ArrowArray, ArrowTable, Part, Reader
-from linloss._sources.files.columnar import parts_of, stored_names
+from linloss._sources.files.columnar import keys_of, parts_of
 from linloss._sources.files.header import TOP_ROWS
+from linloss._sources.files.names import Wanted
 from linloss._sources.files.options import Scan
 from linloss._sources.files.paths import File
 from linloss._sources.files.text import LONGEST_ROW_BYTES, TextFile, count_lines, whole_lines
+from linloss._sources.keys import numbered_array
+from linloss._sources.values import Values
 
 _CUT_BYTES = 2**21
 _LONG_INTEGER = pa.decimal128(38, 0)
+_KEY_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64()}  # Any other is tried as text.
 _TEXT_OR_NAN = re.compile(rb'("[^"\\]*(?:\\.[^"\\]*)*"?)|NaN')
 
 _Path: TypeAlias = tuple[str, ...]  # The keys that lead to a value.
@@ -37,24 +42,41 @@ class JsonReader(Reader):
     def column_names(self) -> list[str]:
         return list(self._examples())
 
-    def loads(self, names: Sequence[Any], whole: bool) -> Iterator[Callable[[], Iterator[Part]]]:
+    def loads(self, wanted: Wanted, whole: bool) -> Iterator[Callable[[], Iterator[Part]]]:
         examples = self._examples()
-        wanted = stored_names(list(examples), names, self.name)
+        stored = wanted.as_spelled_in(list(examples), self.name)
         types = {
             name: pa.bool_() if isinstance(examples[name], bool) else pa.float64()
-            for name in wanted
+            for name in stored.numbers
         }
+        key_types = {key: _KEY_TYPES.get(type(examples[key]), pa.string()) for key in stored.keys}
         schema = self._whole_schema() if whole else pa.schema(types)
-        for data, first_line, progress in self._cuts():
-            yield partial(self._parts, data, first_line, schema, wanted, progress)
+        with_keys = schema if whole else pa.schema(types | key_types)
 
-    def _parts(
-        self, data: bytearray, first_line: int, schema: Any, wanted: list[str], progress: float
-    ) -> Iterator[Part]:
-        table = self._parsed(data, first_line, partial(_read, schema))
-        parts = list(parts_of([table], wanted, self.name, progress))
-        place = partial(self._place, data, first_line)
-        return (part._replace(piece=part.piece._replace(place=place)) for part in parts)
+        def parts(data: bytearray, first_line: int, progress: float) -> Iterator[Part]:
+            if stored.keys and (table := _read_keys(with_keys, stored.keys, data)) is not None:
+                keys = keys_of(table, stored.keys, self.name)
+            else:
+                table = self._parsed(data, first_line, partial(_read, schema))
+                keys = self._keys_line_by_line(stored.keys, data, first_line) if stored.keys else []
+            found = list(parts_of(table, stored.numbers, keys, self.name, progress))
+            place = partial(self._place, data, first_line)
+            return (part._replace(piece=part.piece._replace(place=place)) for part in found)
+
+        for cut in self._cuts():
+            yield partial(parts, *cut)
+
+    def _keys_line_by_line(
+        self, names: Sequence[str], data: bytearray, first_line: int
+    ) -> list[Values]:
+        """Read keys that no one Arrow type holds, such as 75 beside "2A"."""
+        rows = [
+            self._object(_without_nan(line), number)
+            for number, line in enumerate(data.splitlines(), first_line)
+            if line.strip()
+        ]
+        columns = (np.fromiter((row.get(name) for row in rows), object) for name in names)
+        return [Values(column, numbered_array) for column in columns]
 
     def _examples(self) -> dict[str, Any]:
         """Give a value of each key that the first lines have."""
@@ -159,9 +181,20 @@ class JsonReader(Reader):
 def _read(schema: Any, data: bytes) -> ArrowTable:
     reading = pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1)
     parsing = pyarrow.json.ParseOptions(
-        schema, unexpected_field_behavior="ignore" if schema else "infer"
+        schema, unexpected_field_behavior="infer" if schema is None else "ignore"
     )
     return pyarrow.json.read_json(pa.BufferReader(data), reading, parsing)
+
+
+def _read_keys(schema: Any, keys: Sequence[str], data: Any) -> ArrowTable | None:
+    """Parse these lines, unless the schema's types would refuse or round one of their keys."""
+    with suppress(pa.ArrowException):
+        table = _read(schema, data)
+        table.select(keys).validate(full=True)  # The parser does not check the encoding.
+        floats = [table[key] for key in keys if table[key].type == pa.float64()]
+        if not any(any(_large(chunk, ("",))) for column in floats for chunk in column.chunks):
+            return table
+    return None
 
 
 def _without_nan(line: bytearray) -> bytes | bytearray:

@@ -3,10 +3,29 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from linloss._base.errors import value_error
 from linloss._sources.table import unknown_column
+
+
+class Wanted(NamedTuple):
+    """The names of the columns to read as numbers, and of those to read as keys."""
+
+    numbers: Sequence[Any]
+    keys: Sequence[Any] = ()
+
+    @property
+    def names(self) -> list[Any]:
+        return [*self.numbers, *self.keys]
+
+    def positions(self, header: Sequence[str], place: str) -> tuple[list[int], list[int]]:
+        """Give the positions of the numbers, and those of the keys."""
+        found = _match_columns(header, self.names, place)
+        return found[: len(self.numbers)], found[len(self.numbers) :]
+
+    def as_spelled_in(self, header: Sequence[str], place: str) -> "Wanted":
+        return Wanted(*([header[i] for i in each] for each in self.positions(header, place)))
 
 
 def loosely(name: object) -> str:
@@ -14,7 +33,7 @@ def loosely(name: object) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
 
 
-def match_columns(header: Sequence[str], names: Sequence[Any], place: str) -> list[int]:
+def _match_columns(header: Sequence[str], names: Sequence[Any], place: str) -> list[int]:
     """Give the position of each name. An exact spelling wins over a loose one."""
     alike = defaultdict(list)
     for position, cell in enumerate(header):

@@ -1,6 +1,6 @@
 """A `.npy` file, mapped into memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from linloss._base.errors import type_error, value_error
 from linloss._sources.files.base import ArrowArray, Part, Reader
-from linloss._sources.files.names import match_columns
+from linloss._sources.files.names import Wanted
+from linloss._sources.keys import numbered_array
 from linloss._sources.table import Piece
+from linloss._sources.values import Values
 
 _PIECE_CELLS = 2**20
 
@@ -32,24 +34,31 @@ class NpyReader(Reader):
     def column_names(self) -> list[str]:
         return list(self._columns())
 
-    def loads(self, names: Sequence[Any], whole: bool) -> Iterator[Callable[[], Iterator[Part]]]:
-        yield lambda: self._parts(names)
+    def loads(self, wanted: Wanted, whole: bool) -> Iterator[Callable[[], Iterator[Part]]]:
+        yield lambda: self._parts(wanted)
 
-    def _parts(self, names: Sequence[Any]) -> Iterator[Part]:
+    def _parts(self, wanted: Wanted) -> Iterator[Part]:
         by_name = self._columns()
         header, columns = list(by_name), list(by_name.values())
-        positions = match_columns(header, names, self.name)
-        for name, position in zip(names, positions, strict=True):
+        positions, key_positions = wanted.positions(header, self.name)
+        for name, position in zip(wanted.numbers, positions, strict=True):
             if columns[position].dtype.kind not in "biuf" or columns[position].ndim > 1:
                 raise type_error(
                     "column {name!r} of {place} is not one real number a row",
                     name=name,
                     place=self.name,
                 )
+        for name, position in zip(wanted.keys, key_positions, strict=True):
+            if columns[position].dtype.kind == "V" or columns[position].ndim > 1:
+                raise type_error(
+                    "column {name!r} of {place} is not one key a row", name=name, place=self.name
+                )
         n_rows, step = len(columns[0]), max(_PIECE_CELLS // len(header), 1)
         for start in range(0, n_rows, step):
             rows = slice(start, start + step)
-            piece = Piece([columns[i][rows] for i in positions], min(step, n_rows - start))
+            keys = [Values(columns[i][rows], numbered_array) for i in key_positions]
+            numbers = [columns[i][rows] for i in positions]
+            piece = Piece(numbers, min(step, n_rows - start), keys=keys)
             yield Part(piece, start / n_rows, header, positions, partial(_as_arrow, columns, rows))
 
     def _columns(self) -> dict[str, NDArray[Any]]:

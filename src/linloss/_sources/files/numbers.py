@@ -42,6 +42,11 @@ def holds(text: ArrowArray, characters: str) -> str:
     return "".join(c for c in characters if c.encode()[-1] in data and c.encode() in data)
 
 
+def is_empty(text: ArrowArray) -> NDArray[np.bool_]:
+    """Mark the empty cells. A null is not one, as it stands for a stored number."""
+    return to_mask(pc.invert(pc.binary_length(text).cast("bool")))
+
+
 def without_units(text: ArrowArray) -> tuple[ArrowArray, ArrowArray | None]:
     """Split the cells such as 50 m², $5 and (1,200.00) into a bare number and a unit."""
     dressed = pc.and_not(

@@ -19,7 +19,7 @@ _DOCUMENT = re.compile(
 _OTHER_EXTENSION = re.compile(
     r"\.(?:md|rst|pdf|html?|docx?|png|jpe?g|svg|py|ipynb|r|sql|sh|ya?ml|toml|xml|log|crc|names)$"
 )
-_NULL_KEY = "__HIVE_DEFAULT_PARTITION__"
+_NULL = "__HIVE_DEFAULT_PARTITION__"
 # Each of these keeps a log that tells which rows of its files have been deleted.
 _LAKES = {"Delta Lake": "_delta_log", "Hudi": ".hoodie", "Iceberg": "metadata/*.metadata.json*"}
 
@@ -28,8 +28,8 @@ class File(NamedTuple):
     path: Path
     name: str  # What messages call it.
     # The columns that a writer moved into the names of folders, as in city=Lyon.
-    keys: dict[str, str | None]
-    own_keys: list[str]  # Those below the folder that the user named, which belong to the table.
+    folder_columns: dict[str, str | None]
+    own_columns: list[str]  # Those below the folder that the user named, which belong to the table.
     in_folder: bool  # Whether it was found in a folder, and not named or matched.
 
 
@@ -51,15 +51,15 @@ def find_files(paths: Path | tuple[Path, ...]) -> list[File]:
     about = {
         folder: (
             "/".join([root.name, *below.parts, ""]).lstrip("/"),
-            _keys(folder),
-            list(_keys(below)),
+            _columns_of(folder),
+            list(_columns_of(below)),
         )
         for folder, below in folders.items()
     }
     for path, in_folder in found:
-        prefix, keys, own_keys = about[path.parent]
+        prefix, columns, own_columns = about[path.parent]
         name = prefix + path.name if in_folder or len(found) > 1 else path.name
-        files.append(File(path, name, keys, own_keys, in_folder))
+        files.append(File(path, name, columns, own_columns, in_folder))
     return files
 
 
@@ -146,6 +146,10 @@ def _natural(path: Path) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(20), path.as_posix())
 
 
-def _keys(folder: Path) -> dict[str, str | None]:
+def _columns_of(folder: Path) -> dict[str, str | None]:
     pairs = (name.split("=", 1) for name in folder.parts if "=" in name)
-    return {unquote(key): None if value == _NULL_KEY else unquote(value) for key, value in pairs}
+    # Two values that differ only by bytes which do not decode must stay apart.
+    return {
+        unquote(name): None if value == _NULL else unquote(value, errors="backslashreplace")
+        for name, value in pairs
+    }

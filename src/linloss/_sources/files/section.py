@@ -11,10 +11,11 @@ from linloss._base.errors import Message
 from linloss._base.types import Floats
 from linloss._sources.files.base import ArrowArray, Lines
 from linloss._sources.files.header import Header
+from linloss._sources.values import Values
 
 
 class Kind(IntEnum):
-    """What a row is, judged by its wanted cells."""
+    """What a row is, judged by its wanted numbers. Where none is wanted, a key counts as one."""
 
     NUMBERS = 0  # At least one is a number.
     MISSING = 1  # All are missing, but the row has other cells or says so with a code.
@@ -39,6 +40,10 @@ class Section(ABC):
     @abstractmethod
     def text(self, positions: Sequence[int]) -> list[ArrowArray]:
         """Give these columns as trimmed text, with null where a cell is stored as a number."""
+
+    @abstractmethod
+    def keys(self, position: int) -> Values:
+        """Give a column as keys, whose data have a `take`."""
 
     @abstractmethod
     def kinds(self, rows: NDArray[np.intp]) -> NDArray[np.uint8]:

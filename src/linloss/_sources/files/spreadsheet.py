@@ -1,16 +1,17 @@
 """The steps that text files and workbooks share, from the header to the rows of data."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import closing
 from itertools import chain, islice
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from linloss._sources.files import body, decimal_mark
 from linloss._sources.files.base import Part, Reader
 from linloss._sources.files.body import Parsed
 from linloss._sources.files.decimal_mark import Notation
 from linloss._sources.files.header import Header
+from linloss._sources.files.names import Wanted
 from linloss._sources.files.prefetch import map_ahead
 from linloss._sources.files.section import Kind, Section
 from linloss._sources.files.totals_row import TotalsFinder
@@ -26,7 +27,7 @@ class SpreadsheetReader(Reader, Generic[FoundHeader]):
     reads_text = True
 
     @abstractmethod
-    def find_header(self, names: Sequence[Any]) -> FoundHeader:
+    def find_header(self, wanted: Wanted) -> FoundHeader:
         """Find the header that has these names."""
 
     @abstractmethod
@@ -37,15 +38,15 @@ class SpreadsheetReader(Reader, Generic[FoundHeader]):
         """Give the decimal mark that files of this form usually have."""
         return None
 
-    def loads(self, names: Sequence[Any], whole: bool) -> Iterator[Callable[[], Iterator[Part]]]:
-        yield lambda: self._parts(names, whole)  # The parts are read as they are asked for.
+    def loads(self, wanted: Wanted, whole: bool) -> Iterator[Callable[[], Iterator[Part]]]:
+        yield lambda: self._parts(wanted, whole)  # The parts are read as they are asked for.
 
     def settle_decimal(self, header: FoundHeader, needed: Collection[int]) -> Notation:
         with closing(self.sections(header)) as sections:
             return decimal_mark.settle(sections, header, self.usual_decimal(header), needed)
 
-    def _parts(self, names: Sequence[Any], whole: bool) -> Iterator[Part]:
-        header, choice = self.find_header(names), self.options.totals_row
+    def _parts(self, wanted: Wanted, whole: bool) -> Iterator[Part]:
+        header, choice = self.find_header(wanted), self.options.totals_row
         finder = TotalsFinder(header, excludes=choice == "exclude")
         if choice == "exclude":  # Only the last row tells whether the first is the sum of the rest.
             for parsed, is_last in self._parsed(header, False):

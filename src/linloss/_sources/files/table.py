@@ -8,19 +8,19 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from linloss._base.errors import Message, translating_os_errors, value_error
-from linloss._sources.files import cells
-from linloss._sources.files.base import ArrowArray, Dialect, Part, Reader
+from linloss._sources.files.base import Dialect, Part
+from linloss._sources.files.folder_columns import split_wanted, with_folder_columns
 from linloss._sources.files.formats import open_readers
-from linloss._sources.files.names import loosely
+from linloss._sources.files.missing_codes import keys_without_codes, numbers_without_codes
+from linloss._sources.files.names import Wanted
 from linloss._sources.files.npy import NpyReader
 from linloss._sources.files.options import Scan, scan
-from linloss._sources.files.paths import File, find_files
+from linloss._sources.files.paths import find_files
 from linloss._sources.files.prefetch import map_ahead
-from linloss._sources.table import Column, FromZero, Piece, Place, name_value
+from linloss._sources.table import FromZero, Piece, Place, name_value
 
 _MOST_THREADS = 3
 
@@ -68,18 +68,20 @@ class Files:
         """List the columns of the first file."""
         file, reader = self._readers[0]
         names = reader().column_names()
-        return names + [key for key in file.own_keys if key not in names]
+        return names + [name for name in file.own_columns if name not in names]
 
-    def read(self, names: Sequence[Any]) -> Generator[Piece, None, None]:
-        with closing(self.parts(names, whole=False)) as parts:
+    def read(self, names: Sequence[Any], keys: Sequence[Any] = ()) -> Generator[Piece, None, None]:
+        with closing(self.parts(names, keys, whole=False)) as parts:
             yield from (part.piece for part in parts)
 
-    def parts(self, names: Sequence[Any], *, whole: bool) -> Generator[Part, None, None]:
+    def parts(
+        self, names: Sequence[Any], keys: Sequence[Any] = (), *, whole: bool
+    ) -> Generator[Part, None, None]:
         """Yield the rows of every file. With `whole`, the parts can give all their columns."""
         loads = (
             (index, load)
             for index in range(len(self._readers))
-            for load in self._loads(index, names, whole)
+            for load in self._loads(index, Wanted(names, keys), whole)
         )
         units: list[dict[str, str]] = [{} for _ in names]
         first_rows = [0] * len(self._readers)
@@ -93,39 +95,36 @@ class Files:
                     yield part._replace(piece=piece._replace(place=place), file=index)
                     self.on_progress((index + part.progress) / len(self._readers))
 
-    def first_parts(self, names: Sequence[Any]) -> Iterator[Part]:
+    def first_parts(self, names: Sequence[Any], keys: Sequence[Any] = ()) -> Iterator[Part]:
         """Yield the first rows of each file, which show what columns it has."""
         for index in range(len(self._readers)):
-            parts = (part for load in self._loads(index, names, True) for part in load())
+            loads = self._loads(index, Wanted(names, keys), True)
+            parts = (part for load in loads for part in load())
             with closing(parts):
                 yield from islice((part for part in parts if part.piece.n_rows), 1)
 
-    def dialects(self, names: Sequence[Any]) -> Iterator[Dialect | None]:
+    def dialects(self, names: Sequence[Any], keys: Sequence[Any] = ()) -> Iterator[Dialect | None]:
         """Yield the conventions of each file, or None if it is not text."""
         for file, open_reader in self._readers:
             reader = open_reader()
-            keys = _keys_among(names, file, reader)
-            yield reader.dialect([name for name in names if name not in keys])
+            yield reader.dialect(split_wanted(Wanted(names, keys), file, reader)[0])
 
     def _loads(
-        self, index: int, names: Sequence[Any], whole: bool
+        self, index: int, wanted: Wanted, whole: bool
     ) -> Iterator[Callable[[], Iterator[Part]]]:
         file, open_reader = self._readers[index]
         reader = open_reader()
-        keys = _keys_among(names, file, reader)
-        stored = [name for name in names if name not in keys]
-        if not stored:
-            raise value_error(
-                "at least one column that {place} holds must be wanted", place=file.name
-            )
-        codes = [] if reader.reads_text else self._options.missing_numbers()
+        stored, in_path = split_wanted(wanted, file, reader)
+        numbers = [] if reader.reads_text else self._options.missing_numbers()
 
         def completed(load: Callable[[], Iterator[Part]]) -> Iterator[Part]:
             parts = load()
-            if codes:
-                parts = (_without_codes(part, codes) for part in parts)
-            if keys or (whole and file.own_keys):
-                parts = (_with_keys(part, names, keys, file) for part in parts)
+            if numbers:
+                parts = (numbers_without_codes(part, numbers) for part in parts)
+            if in_path or (whole and file.own_columns):
+                parts = (with_folder_columns(part, wanted, in_path, file) for part in parts)
+            if wanted.keys and (codes := self._options.missing_values):
+                parts = (keys_without_codes(part, codes) for part in parts)
             return parts
 
         return (partial(completed, load) for load in reader.loads(stored, whole))
@@ -155,77 +154,3 @@ def _check_units(
                     unit=unit,
                     first=first["unit"],
                 )
-
-
-def _without_codes(part: Part, codes: list[float]) -> Part:
-    def masked(column: Column) -> Column:
-        values = np.asarray(column)
-        with np.errstate(over="ignore"):
-            # A float32 column holds its own rounding of a code such as −999.9.
-            stored = np.array(codes).astype(values.dtype if values.dtype.kind == "f" else float)
-        values = values.astype(float) if values.dtype == object else values
-        return np.ma.masked_array(values, np.isin(values, stored))
-
-    return part._replace(piece=part.piece._replace(columns=list(map(masked, part.piece.columns))))
-
-
-def _keys_among(names: Sequence[Any], file: File, reader: Reader) -> dict[Any, str]:
-    """Give the key that stands for each name which the file's path has, and the file has not."""
-    keys = {loosely(key): key for key in file.keys}
-    found = {name: keys[loosely(name)] for name in names if loosely(name) in keys} if keys else {}
-    stored = set(map(loosely, reader.column_names())) if found else set()
-    return {name: key for name, key in found.items() if loosely(name) not in stored}
-
-
-def _with_keys(part: Part, names: Sequence[Any], wanted: dict[Any, str], file: File) -> Part:
-    """Add the columns that the file's path gives."""
-    n_rows, stored = part.piece.n_rows, set(map(loosely, part.header))
-    added = [
-        key
-        for key in file.keys
-        if key in (*file.own_keys, *wanted.values()) and loosely(key) not in stored
-    ]
-    header = [*part.header, *added]
-    own = zip(
-        part.piece.columns, part.positions, part.units or [{"": 0}] * len(names), strict=False
-    )
-    columns, positions, units = zip(
-        *(
-            (
-                np.broadcast_to(_key_number(file, wanted[name]), n_rows),
-                header.index(wanted[name]),
-                {},
-            )
-            if name in wanted
-            else next(own)
-            for name in names
-        ),
-        strict=True,
-    )
-
-    def all_columns() -> list[ArrowArray]:
-        import pyarrow as pa
-
-        n_shown = n_rows + len(part.piece.empty_rows)
-        return [
-            *part.cells(),
-            *(pa.repeat(pa.scalar(file.keys[key], pa.string()), n_shown) for key in added),
-        ]
-
-    piece = part.piece._replace(columns=list(columns))
-    return Part(piece, part.progress, header, positions, all_columns, None, units)
-
-
-def _key_number(file: File, key: str) -> float:
-    value = (file.keys[key] or "").strip()
-    if value.lower() in cells.WORDS:
-        return cells.WORDS[value.lower()]
-    try:
-        return float(value.replace("_", "?"))
-    except ValueError:
-        raise value_error(
-            "{place}, column {name!r}: {cell!r}, from the name of its folder, is not a number",
-            place=file.name,
-            name=key,
-            cell=value,
-        ) from None

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from linloss._base.errors import Option, ReadingOption, value_error
 from linloss._base.types import Floats
+from linloss._sources.files import numbers
 from linloss._sources.files.arrays import to_mask
 from linloss._sources.files.body import Parsed
 from linloss._sources.files.header import Header
@@ -48,12 +49,21 @@ class TotalsFinder:
 
     def look(self, parsed: Parsed, is_last: bool) -> None:
         """Take in the next section. `is_last` says that no later one has a number."""
-        if parsed.tally.n_rows:
+        if not self._header.positions:
+            self._look_at_label(parsed, is_last)
+        elif parsed.tally.n_rows:
             with np.errstate(all="ignore"):
                 self._look_at(parsed, parsed.rows_with_numbers(), is_last)
                 if is_last:
                     self._look_at_top()
         self._n_sections += 1
+
+    def _look_at_label(self, parsed: Parsed, is_last: bool) -> None:
+        """With no number to add up, only the user's word and a label show a last row of totals."""
+        if self._excludes and is_last:
+            for row in np.flatnonzero(parsed.kinds <= Kind.MISSING)[-1:].tolist():
+                if _has_label(parsed, row, TOTAL_LABEL):
+                    self._note(self._n_sections, parsed, row)
 
     def _look_at(self, parsed: Parsed, rows: NDArray[np.intp], is_last: bool) -> None:
         if self._n_rows == 0:
@@ -219,5 +229,5 @@ def _empty_cells(parsed: Parsed, positions: list[int]) -> NDArray[np.bool_]:
     """Mark the empty cells of these columns, in the rows that have numbers."""
     is_empty = np.zeros((len(positions), len(parsed.kinds)), bool)
     for i, text in enumerate(parsed.section.text(positions)):
-        is_empty[i] = to_mask(pc.invert(pc.binary_length(text).cast("bool")))
+        is_empty[i] = numbers.is_empty(text)
     return np.asarray(is_empty & (parsed.kinds == Kind.NUMBERS))

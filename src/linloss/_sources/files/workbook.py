@@ -20,10 +20,12 @@ from linloss._sources.files import header as headers
 from linloss._sources.files.base import ArrowArray
 from linloss._sources.files.columnar import MIXED
 from linloss._sources.files.header import Header
-from linloss._sources.files.names import match_columns
+from linloss._sources.files.names import Wanted
 from linloss._sources.files.section import Kind, Section
 from linloss._sources.files.spreadsheet import SpreadsheetReader
+from linloss._sources.keys import numbered_array
 from linloss._sources.table import list_names
+from linloss._sources.values import Values
 
 # calamine holds a whole sheet in memory.
 _LARGEST_UNZIPPED_BYTES = 2**30
@@ -43,7 +45,7 @@ class WorkbookReader(SpreadsheetReader[_SheetHeader]):
 
     options_taken = ("sheet", "decimal", "totals_row", "header", "missing_values")
     # The last one found is kept, so that a second pass does not load the sheet again.
-    _found: tuple[Sequence[Any], _SheetHeader] | None = None
+    _found: tuple[Wanted, _SheetHeader] | None = None
 
     def column_names(self) -> list[str]:
         """List the columns of the first sheet that is not empty."""
@@ -53,10 +55,10 @@ class WorkbookReader(SpreadsheetReader[_SheetHeader]):
         )
         return next(filter(None, each), [])
 
-    def find_header(self, names: Sequence[Any]) -> _SheetHeader:
+    def find_header(self, wanted: Wanted) -> _SheetHeader:
         """Find the one sheet with a row that holds these names."""
-        if self._found is None or self._found[0] != names:
-            self._found = names, self._header_in(*self._find_sheet(names), names)
+        if self._found is None or self._found[0] != wanted:
+            self._found = wanted, self._header_in(*self._find_sheet(wanted), wanted)
         return self._found[1]
 
     def sections(self, header: _SheetHeader, whole: bool = False) -> Generator[Section, None, None]:
@@ -64,13 +66,13 @@ class WorkbookReader(SpreadsheetReader[_SheetHeader]):
             header.check_formulas(_ALL_COLUMNS)
         yield header.section  # The sheet is in memory already.
 
-    def _find_sheet(self, names: Sequence[Any]) -> tuple[Any, int, list[str] | None]:
+    def _find_sheet(self, wanted: Wanted) -> tuple[Any, int, list[str] | None]:
         """Give the sheet, the index of its first row below any header, and that header."""
         found: list[tuple[Any, int, list[str] | None]] = []
-        guesses, choice = [], self.options.header
+        guesses, choice, names = [], self.options.header, wanted.names
         for sheet in self._sheets():
             rows, place = _top_rows(sheet), self._name_of(sheet.name)
-            if (first := headers.first_row_of_data(rows, names, choice, place)) is not None:
+            if (first := headers.first_row_of_data(rows, wanted, choice, place)) is not None:
                 found.append((sheet, first, None))
             elif choice is not False and (indexes := headers.rows_with_names(rows, names, choice)):
                 found.append((sheet, indexes[0] + 1, rows[indexes[0]]))
@@ -93,18 +95,22 @@ class WorkbookReader(SpreadsheetReader[_SheetHeader]):
         return found[0]
 
     def _header_in(
-        self, sheet: Any, first: int, written: list[str] | None, names: Sequence[Any]
+        self, sheet: Any, first: int, written: list[str] | None, wanted: Wanted
     ) -> _SheetHeader:
         (top, left), cells = sheet.start, written or headers.numbered(sheet.width)
         rows = sheet.to_python(preserve_errors=True)[first:]
         section = _SheetSection(rows, top + first + 1, self._name_of(sheet.name))
-        positions = match_columns(cells, names, section.place(-1))
+        positions, key_positions = wanted.positions(cells, section.place(-1))
         # A formula that was never calculated shows as an empty cell or as 0.
-        doubtful = [left + i for i in positions if not all(row[i] for row in rows) or not rows]
+        doubtful = [
+            left + i
+            for i in positions + key_positions
+            if not all(row[i] for row in rows) or not rows
+        ]
         check = partial(self._check_formulas, sheet.name, top + first + 1)
         if doubtful:
             check(doubtful)
-        return _SheetHeader(cells, positions, written is not None, section, check)
+        return _SheetHeader(cells, positions, key_positions, written is not None, section, check)
 
     def _check_formulas(self, sheet: str, first_row: int, columns: Collection[int]) -> None:
         if address := formulas.first_uncalculated(self.path, sheet, columns, first_row):
@@ -181,6 +187,12 @@ class _SheetSection(Section):
             texts = [None if type(cell) in _NUMBER_TYPES else _text(cell).strip() for cell in cells]
             self._texts[position] = pa.array(texts, pa.string())
         return [self._texts[position] for position in positions]
+
+    def keys(self, position: int) -> Values:
+        """A formula's error, such as #N/A, is a missing key."""
+        cells = self._column(position)
+        keys = (None if isinstance(cell, calamine.CellError) else cell for cell in cells)
+        return Values(np.fromiter(keys, object, len(cells)), numbered_array)
 
     def kinds(self, rows: NDArray[np.intp]) -> NDArray[np.uint8]:
         is_filled = (any(str(cell).strip() for cell in self._rows[row]) for row in rows)
