@@ -174,6 +174,10 @@ def test_only_an_empty_cell_is_a_missing_key():
     assert read(path) == [[None] * len(words) + [1], [*words, None]]
 
 
+def test_padding_is_no_part_of_a_key():
+    assert read(text("x,k\n" + "1, a \n" * 50 + "1,a\0\0\n"))[1] == ["a"] * 51
+
+
 def test_keys_leave_the_numbers_alone():
     assert read(text("k;x\n1.2a;1,5\n3 kg;2\n5 m;9\n")) == [[1.5, 2, 9], ["1.2a", "3 kg", "5 m"]]
     assert read(text("k,x\n10,3\n20,1\n30,4\n40,1\n100,5\n"))[1] == [10, 20, 30, 40, 100]

@@ -86,7 +86,7 @@ def not_whole() -> str:
 
 
 def _from_text(text: str) -> Hashable:
-    text = str.strip(text)
+    text = str.rstrip(text, "\0").strip()  # Exports of fixed width pad with NUL.
     if not text.isascii():  # An accent may be stored within its letter, or after it.
         return unicodedata.normalize("NFC", text) or None
     if text[-1:].isdigit():
