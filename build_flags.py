@@ -24,7 +24,7 @@ _TUNED = ["-O3", "-g0", "-fno-wrapv"]
 _SANITIZED = ["-O1", "-g1", "-fno-wrapv", "-fsanitize=address,undefined", "-fno-sanitize-recover"]
 
 _X86_KERNELS = {
-    "avx2": ["-mavx2"],
+    "avx2": ["-mavx2", "-mfma"],
     "avx512": ["-mavx512f", "-mavx512cd", "-mavx512bw", "-mavx512dq", "-mavx512vl"],
 }
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from linloss._lesson.verb import lesson
     from linloss._results.comparison import Comparison
     from linloss._results.explanation import Explanation
+    from linloss._results.groups import Groups
     from linloss._verbs.compare import compare
     from linloss._verbs.explain import explain
 
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 _MODULE_OF = {
     "Comparison": "_results.comparison",
     "Explanation": "_results.explanation",
+    "Groups": "_results.groups",
     "Lesson": "_lesson.page",
     "compare": "_verbs.compare",
     "explain": "_verbs.explain",
@@ -45,6 +47,7 @@ __all__ = [
     "Comparison",
     "Explanation",
     "Fit",
+    "Groups",
     "Info",
     "Lesson",
     "Scan",

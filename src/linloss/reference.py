@@ -5,6 +5,7 @@ which they share the reading and checking of arguments, and none of the arithmet
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 from linloss._base.types import DataLike, Floats, Missing, ParameterLike, PerCandidate
 from linloss._engine.lists import Lists
@@ -39,6 +40,14 @@ def mean_over(D: Sequence[tuple[Sequence[float], float]], w: Sequence[float], b:
     return total / N
 
 
+def predict_row_with_levels(x: Sequence[Any], w: Sequence[Any], b: float) -> float:
+    """ŷ, where a category's wᵢ maps each level to a weight, and its xᵢ is the row's level."""
+    z = b
+    for i in range(len(w)):
+        z += w[i][x[i]] if isinstance(w[i], dict) else w[i] * x[i]
+    return z
+
+
 def weighted_average(losses: Sequence[float], sample_weight: Sequence[float]) -> float:
     """𝓛 = Σ s·ℓ / Σ s"""
     total = total_weight = 0.0
@@ -51,7 +60,7 @@ def weighted_average(losses: Sequence[float], sample_weight: Sequence[float]) ->
 def predict(
     X: DataLike,
     w: ParameterLike,
-    b: ParameterLike,
+    b: ParameterLike = None,
     *,
     missing: Missing = "raise",
     out: Floats | None = None,
@@ -62,14 +71,14 @@ def predict(
     array([190., 120.])
     """
     given = Lists(X, NO_Y, w, b, missing, out=out)
-    return given.per_row([[predict_row(x, w, b) for x in given.X] for w, b in given.thetas])
+    return given.per_row([_estimates(given, w, b) for w, b in given.thetas])
 
 
 def losses(
     X: DataLike,
     y: DataLike,
     w: ParameterLike,
-    b: ParameterLike,
+    b: ParameterLike = None,
     *,
     missing: Missing = "raise",
     out: Floats | None = None,
@@ -87,7 +96,7 @@ def mean_loss(
     X: DataLike,
     y: DataLike,
     w: ParameterLike,
-    b: ParameterLike,
+    b: ParameterLike = None,
     *,
     sample_weight: DataLike = None,
     missing: Missing = "raise",
@@ -105,7 +114,7 @@ def loss_and_gradient(
     X: DataLike,
     y: DataLike,
     w: ParameterLike,
-    b: ParameterLike,
+    b: ParameterLike = None,
     *,
     sample_weight: DataLike = None,
     missing: Missing = "raise",
@@ -122,23 +131,37 @@ def loss_and_gradient(
     )
 
 
-def _losses(given: Lists, w: list[float], b: float) -> list[float]:
-    return [row_loss(predict_row(x, w, b), y) for x, y in zip(given.X, given.y, strict=True)]
+def _estimates(given: Lists, w: list[Any], b: float) -> list[float]:
+    estimate = predict_row_with_levels if given.has_levels else predict_row
+    return [estimate(x, w, b) for x in given.X]
 
 
-def _mean_loss(given: Lists, w: list[float], b: float) -> float:
-    if given.sample_weight is not None:
-        return weighted_average(_losses(given, w, b), given.sample_weight)
-    return mean_over(list(zip(given.X, given.y, strict=True)), w, b)
+def _losses(given: Lists, w: list[Any], b: float) -> list[float]:
+    return list(map(row_loss, _estimates(given, w, b), given.y))
 
 
-def _gradient(given: Lists, w: list[float], b: float) -> list[float]:
-    """∂𝓛/∂wᵢ is the mean of 2(ŷ − y)·xᵢ, and ∂𝓛/∂b is the mean of 2(ŷ − y)."""
-    errors = [predict_row(x, w, b) - y for x, y in zip(given.X, given.y, strict=True)]
+def _mean_loss(given: Lists, w: list[Any], b: float) -> float:
+    if given.sample_weight is None and not given.has_levels:
+        return mean_over(list(zip(given.X, given.y, strict=True)), w, b)
+    return weighted_average(_losses(given, w, b), given.sample_weight or [1.0] * len(given.y))
+
+
+def _gradient(given: Lists, w: list[Any], b: float) -> list[Any]:
+    """∂𝓛/∂wᵢ is the mean of 2(ŷ − y)·xᵢ, and ∂𝓛/∂b is the mean of 2(ŷ − y).
+
+    For a level's weight, xᵢ is 1 in the rows that have that level, and 0 in the others.
+    """
+    errors = [y_hat - y for y_hat, y in zip(_estimates(given, w, b), given.y, strict=True)]
     s = given.sample_weight or [1.0] * len(errors)
-    gradient = []
+
+    def slope(column: list[float]) -> float:
+        return 2 * weighted_average([error * x for error, x in zip(errors, column, strict=True)], s)
+
+    gradient: list[Any] = []
     for i in range(len(w)):
-        terms = [error * x[i] for error, x in zip(errors, given.X, strict=True)]
-        gradient.append(2 * weighted_average(terms, s))
+        if isinstance(w[i], dict):
+            gradient.append([slope([x[i] == level for x in given.X]) for level in w[i]])
+        else:
+            gradient.append(slope([x[i] for x in given.X]))
     gradient.append(2 * weighted_average(errors, s))
     return gradient

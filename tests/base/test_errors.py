@@ -63,7 +63,7 @@ def test_the_parts_of_an_error_survive_a_trip_to_another_process():
         ((np.ones((3, 2), complex), Y, W, 20), "et non des nombres complexes : passez leur"),
         (({f"x{i}": [1] for i in range(43)}, [1], NAMED, 20), "'x39' et 3 de plus"),
         ((X, Y, [3, np.inf], 20), "w doit être fini, mais w[1] vaut inf"),
-        ((X, Y, W, None), "b est obligatoire (0 pour un modèle sans constante)"),
+        ((X, Y, W, None), "b est obligatoire avec des poids"),
         (("absent.csv", "y", NAMED, 20), "Fichier ou dossier introuvable"),
         (("absent*.csv", "y", NAMED, 20), "Aucun fichier ne correspond à ce motif"),
     ],

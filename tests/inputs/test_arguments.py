@@ -98,7 +98,7 @@ def test_the_first_missing_value_is_named_among_many_rows():
         ({"b": inf}, ValueError, "b must be finite"),
         ({"b": None}, TypeError, "b is required"),
         ({"b": "20"}, TypeError, "b must hold real numbers, got text"),
-        ({"w": linloss.Theta(w, b)}, TypeError, r"pass \*theta"),
+        ({"w": linloss.Theta(w, b)}, TypeError, "leave b out"),
         ({"y": None}, TypeError, "y is required"),
         ({"w": [3]}, ValueError, r"one weight per feature of X \(2\), got 1"),
         ({"w": ["3", "10"]}, TypeError, "w must hold real numbers"),

@@ -21,12 +21,6 @@ X, Y = [[50, 2], [30, 1]], [200, 115]
 A, B = ([3, 10], 20), ([3, 10], 22.5)
 
 
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    pyplot.close("all")
-
-
 @pytest.fixture
 def summary():
     return linloss.summarize(X, Y)

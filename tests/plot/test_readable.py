@@ -48,12 +48,6 @@ PLOTS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    pyplot.close("all")
-
-
 def frame_labels(ax):
     labels = [ax.title]
     for axis in (ax.xaxis, ax.yaxis) if ax.axison else ():

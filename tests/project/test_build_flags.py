@@ -29,14 +29,14 @@ AVX512 = [f"-mavx512{name}" for name in ("f", "cd", "bw", "dq", "vl")]
     ("target", "common", "kernels"),
     [
         pytest.param(
-            X86_64, EXACT, {"avx2": "-mavx2", "avx512": " ".join(AVX512)}, id="GCC, Clang"
+            X86_64, EXACT, {"avx2": "-mavx2 -mfma", "avx512": " ".join(AVX512)}, id="GCC, Clang"
         ),
         pytest.param(ARM, EXACT, {}, id="Arm"),
         pytest.param(
             APPLE_UNIVERSAL,
             EXACT,
             {
-                "avx2": "-Xarch_x86_64 -mavx2",
+                "avx2": "-Xarch_x86_64 -mavx2 -Xarch_x86_64 -mfma",
                 "avx512": " ".join(f"-Xarch_x86_64 {flag}" for flag in AVX512),
             },
             id="universal Mac",

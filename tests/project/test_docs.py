@@ -3,7 +3,6 @@
 import doctest
 import re
 import shutil
-import sys
 from itertools import pairwise
 from pathlib import Path
 
@@ -58,11 +57,7 @@ def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.setenv("MPLBACKEND", "agg")
     report = []
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-    try:
-        outcome = Runner(verbose=False, optionflags=flags).run(examples_of(page), out=report.append)
-    finally:
-        if pyplot := sys.modules.get("matplotlib.pyplot"):
-            pyplot.close("all")
+    outcome = Runner(verbose=False, optionflags=flags).run(examples_of(page), out=report.append)
     assert not outcome.failed, "".join(report)
 
 

@@ -1,17 +1,25 @@
-"""Least squares on a small triangular factor, where columns may depend on one another."""
+"""Least squares on small triangular factors, where columns may depend on one another.
+
+Arrays have a first axis of G problems, which are solved together: there may be one per group.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from linloss._base.types import Floats
 
+EPSILON = 2.0**-52
 # A direction is real if it stands this many times above the rounding noise of its columns.
 _NOISE_MARGIN = 2.0
 
 
-def lengths(matrix: Floats, axis: int = 0) -> Floats:
-    """Euclidean norms that neither overflow nor underflow."""
-    norms: Floats = np.hypot.reduce(matrix, axis=axis, initial=0.0)
+def lengths(matrix: Floats, axis: int = -2) -> Floats:
+    """Give Euclidean norms, by default of columns, that neither overflow nor underflow."""
+    vectors = matrix if axis == -1 else matrix.swapaxes(axis, -1)
+    norms: Floats = np.asarray(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)))
+    if norms.size and not 1e-140 < norms.min() <= norms.max() < 1e140:
+        doubtful = ~((norms > 1e-140) & (norms < 1e140)) & vectors.any(axis=-1)
+        norms[doubtful] = np.hypot.reduce(vectors[doubtful], axis=-1, initial=0.0)
     return norms
 
 
@@ -19,101 +27,153 @@ def triangular_factor(matrix: Floats) -> Floats:
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
+def times(matrices: Floats, vectors: Floats) -> Floats:
+    return np.asarray(matrices @ vectors[..., None])[..., 0]
+
+
+def shortening_step(values: Floats, directions: Floats) -> Floats:
+    """Give the t with the least ‖values + directions·t‖. Directions are independent, or are 0."""
+    stand_ins = np.where(directions.any(axis=1, keepdims=True), 0.0, np.eye(directions.shape[2]))
+    Q, R = np.linalg.qr(np.hstack([directions, stand_ins]))
+    along = values[:, None] @ Q[:, : values.shape[1]]
+    return -np.asarray(np.linalg.solve(R, along.swapaxes(1, 2)), np.float64)[..., 0]
+
+
 class LeastSquares:
     """The least w that minimises ‖A·w − z‖, given the upper triangular R = [A | z].
 
-    `noise` is each column's rounding noise. Columns are measured in it, so that the rank depends
-    on no unit. We solve on independent columns, then spread w over the others to lessen ‖w‖.
+    `sizes` are those of A's columns before any centring. Columns are measured in their rounding
+    noise, so that the rank depends on no unit. We solve on independent columns, the basis, and then
+    spread w over the others to lessen ‖w‖.
     """
 
-    def __init__(self, R: Floats, noise: Floats, most_rank: int) -> None:
-        d = len(noise)
-        self._noise = noise = np.where(noise > 0, noise, 1.0)
-        scaled = R / np.append(noise, 1.0)
-        rank, order = d, np.arange(d)
+    def __init__(self, R: Floats, sizes: Floats, most_rank: NDArray[np.int64]) -> None:
+        n_problems, d = sizes.shape
+        # Noise comes from rounding the values to float64, and then from factorising them.
+        noise = EPSILON * (sizes / 2 + 4 * (d + 1) ** 0.5 * lengths(R[:, :, :d]))
+        noise[noise == 0] = 1
         # Two cheap tests, on the diagonal and on the inverse, usually prove full rank with no SVD.
-        is_strong = d <= most_rank and (np.abs(np.diag(scaled)[:d]) > _NOISE_MARGIN).all()
-        if is_strong:
-            solved = _solve(scaled, rank)
-            is_strong = np.linalg.norm(solved[:, :d]) * _NOISE_MARGIN < 1
-        if not is_strong:
-            rank, order = _choose_basis(scaled[:d, :d], most_rank)
-            R = triangular_factor(R[:, [*order, d]])
-            scaled = R / np.append(noise[order], 1.0)
-            solved = _solve(scaled, rank)
-        self.rank, self._basis, self._others = rank, order[:rank], order[rank:]
-        self._inverse, mixtures = solved[:, :rank], solved[:, rank:d]
-        doubts = _NOISE_MARGIN * lengths(self._inverse, 1)
-        self._is_settled = (np.abs(mixtures) <= doubts[:, None]).all(axis=1)
-        spreads = lengths(scaled[:rank, :rank])
-        self.condition = float(lengths(self._inverse * spreads[:, None], 1).max(initial=1.0))
+        scaled = R[:, :d, :d] / noise[:, None]
+        is_strong = (np.abs(scaled.diagonal(0, 1, 2)) > _NOISE_MARGIN).all(axis=1)
+        is_strong &= d <= most_rank
+        self.rank = d * is_strong
+        inverse = _solve(scaled, self.rank, np.eye(d)[None])
+        is_strong &= lengths(inverse.reshape(n_problems, -1), -1) * _NOISE_MARGIN < 1
 
-        # Each other column is a mixture of the basis. A share that is only noise must go:
-        # in small units it would look large.
-        mixtures[np.abs(mixtures) * spreads[:, None] <= _NOISE_MARGIN] = 0
-        self._mixtures = mixtures * noise[self._others] / noise[self._basis, None]
-        self.w = self._shared(np.asarray(np.linalg.solve(R[:rank, :rank], R[:rank, d]), np.float64))
-        leftover = R[rank:, rank:d] @ self.w[self._others] - R[rank:, d]
-        self.residual = float(lengths(leftover))
+        # From here on, columns are in an order that starts with the basis.
+        self._order = None
+        if len(weak := np.flatnonzero(~is_strong)):
+            self._order, R = np.tile(np.arange(d), (n_problems, 1)), R.copy()
+            self.rank[weak], self._order[weak] = _choose_basis(scaled[weak], most_rank[weak])
+            R[:, :, :d], noise = self._ordered(R[:, :, :d]), self._ordered(noise)
+            R[weak] = triangular_factor(R[weak])
+            scaled = R[:, :d, :d] / noise[:, None]
+            inverse[weak] = _solve(scaled[weak], self.rank[weak], np.eye(d)[None])
+        self._noise, self._inverse, self._inverse_lengths = noise, inverse, lengths(inverse, -1)
+        spreads = lengths(scaled)
+        self.condition = (self._inverse_lengths * spreads).max(axis=1, initial=1.0)
 
-    def _shared(self, basis_w: Floats) -> Floats:
-        """The w of least norm with the same effect as these weights on the basis alone."""
-        w = np.zeros(len(self._noise))
-        if n_others := len(self._others):
-            Q, R = np.linalg.qr(np.vstack([self._mixtures, np.eye(n_others)]))
-            w[self._others] = np.linalg.solve(R, basis_w @ Q[: self.rank])
-        w[self._basis] = basis_w - self._mixtures @ w[self._others]
-        return w
+        in_basis = np.arange(d + 1) < self.rank[:, None]
+        self._is_settled, self._open_directions = in_basis[:, :d], np.empty((n_problems, d, 0))
+        if (first := self.rank.min()) < d:
+            self._find_open_directions(_solve(scaled, self.rank, scaled[:, :, first:]), spreads)
+        w = self._shared(_solve(R[:, :d, :d], self.rank, R[:, :d, d:])[..., 0])
+        leftover = times(R[:, first:, first:d], w[:, first:]) - R[:, first:, d]
+        self.residual = lengths(np.where(in_basis[:, first:], 0, leftover), -1)
+        self.w = self._unordered(w)
+
+    def _find_open_directions(self, mixtures: Floats, spreads: Floats) -> None:
+        """Each other column is a mixture of the basis, which gives a way to move w at no cost."""
+        noise, (_, d, n_last) = self._noise, mixtures.shape
+        is_other = ~self._is_settled[:, None, d - n_last :]
+        mixtures *= is_other
+        doubts = _NOISE_MARGIN * self._inverse_lengths
+        self._is_settled = self._is_settled & (np.abs(mixtures) <= doubts[..., None]).all(axis=2)
+        # A share that is only noise must go: in small units it would look large.
+        mixtures[np.abs(mixtures) * spreads[..., None] <= _NOISE_MARGIN] = 0
+        mixtures = mixtures * noise[:, None, d - n_last :] / noise[..., None]
+        self._open_directions = np.eye(d)[:, d - n_last :] * is_other - mixtures
+
+    def _ordered(self, values: Floats) -> Floats:
+        if self._order is None:
+            return values
+        order = self._order if values.ndim == 2 else self._order[:, None]
+        return np.take_along_axis(values, order, -1)
+
+    def _unordered(self, values: Floats) -> Floats:
+        if self._order is None:
+            return values
+        return np.take_along_axis(values, np.argsort(self._order), -1)
+
+    def _shared(self, w: Floats) -> Floats:
+        """Give the w of least norm with the same effect as these weights on the basis alone."""
+        directions = self._open_directions
+        return w + times(directions, shortening_step(w, directions)) if directions.size else w
 
     def step(self, half_gradient: Floats) -> Floats:
-        """The change of w that cancels this value of Aᵀ(A·w − z)."""
-        noise = self._noise[self._basis]
-        scaled = (half_gradient[self._basis] / noise) @ self._inverse
-        return self._shared(-(self._inverse @ scaled) / noise)
+        """Give the change of w that cancels this value of Aᵀ(A·w − z)."""
+        whitened = self.whitened(half_gradient[:, None])[:, 0]
+        return self._unordered(self._shared(-times(self._inverse, whitened) / self._noise))
+
+    def whitened(self, x: Floats) -> Floats:
+        """Give, for each row x, a vector whose square is xᵀ(AᵀA)⁻¹x."""
+        return np.asarray(self._ordered(x) / self._noise[:, None] @ self._inverse)
 
     def sensitivities(self) -> Floats:
-        """The roots of the diagonal of (AᵀA)⁻¹, or NaN for a weight that the data leave open."""
-        result = np.full(len(self._noise), np.nan)
-        settled = self._is_settled
-        result[self._basis[settled]] = (lengths(self._inverse, 1) / self._noise[self._basis])[
-            settled
-        ]
-        return result
+        """Give the roots of the diagonal of (AᵀA)⁻¹, or NaN for a weight that is left open."""
+        return self._unordered(
+            np.where(self._is_settled, self._inverse_lengths / self._noise, np.nan)
+        )
 
-    def sensitivity_of(self, x: Floats) -> float:
-        """√(xᵀ(AᵀA)⁻¹x), or NaN if the data leave x·w open."""
-        basis, others = self._basis, self._others
-        mismatch = np.abs(x[others] - x[basis] @ self._mixtures)
-        noise = self._noise[others] + self._noise[basis] @ np.abs(self._mixtures)
-        sensitivity = float(lengths((x[basis] / self._noise[basis]) @ self._inverse))
-        is_open = (mismatch > _NOISE_MARGIN * noise * (1 + sensitivity)).any()
-        return np.nan if is_open else sensitivity
+    def drifts(self, x: Floats, sensitivities: Floats) -> Floats:
+        """Say how each row's x·w changes along each way in which w is left open; 0 if by noise."""
+        directions = self._open_directions
+        drifts: Floats = self._ordered(x) @ directions
+        noise = self._noise[:, None] @ np.abs(directions)
+        drifts[np.abs(drifts) <= _NOISE_MARGIN * noise * (1 + sensitivities[..., None])] = 0
+        return drifts
 
-
-def _solve(R: Floats, rank: int) -> Floats:
-    """The inverse of R's first `rank` columns, beside its product with the other columns."""
-    solved: Floats = np.linalg.solve(R[:rank, :rank], np.hstack([np.eye(rank), R[:rank, rank:]]))
-    return solved
+    def sensitivities_of(self, x: Floats, own: Floats | float) -> Floats:
+        """Give √(own² + xᵀ(AᵀA)⁻¹x) for each row x, or NaN if the data leave x·w open."""
+        sensitivities: Floats = np.hypot(own, lengths(self.whitened(x), -1))
+        if self._open_directions.size:
+            sensitivities[self.drifts(x, sensitivities).any(axis=2)] = np.nan
+        return sensitivities
 
 
-def _choose_basis(A: Floats, most_rank: int) -> tuple[int, NDArray[np.intp]]:
-    """The rank, and an order of the columns that starts with a basis."""
+def _solve(R: Floats, rank: NDArray[np.int64], columns: Floats) -> Floats:
+    """Apply the inverse of R's first `rank` rows and columns, with 0 in the other rows."""
+    d = R.shape[1]
+    if rank.min() < d:
+        in_basis = np.arange(d)[:, None] < rank[:, None, None]
+        R = np.where(in_basis & in_basis.swapaxes(1, 2), R, np.eye(d))
+        columns = np.where(in_basis, columns, 0)
+    return np.asarray(np.linalg.solve(R, columns), np.float64)
+
+
+def _choose_basis(
+    A: Floats, most_rank: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
+    """Give the rank, and an order of the columns that starts with a basis."""
     _, strengths, directions = np.linalg.svd(A)
-    rank = min(int((strengths > _NOISE_MARGIN).sum()), most_rank)
-    if 2 * rank <= len(A):
-        in_basis = _most_independent(directions[:rank])
-    else:  # It is quicker to choose the few that go.
-        in_basis = ~_most_independent(directions[rank:])
+    d = A.shape[1]
+    rank = np.minimum((strengths > _NOISE_MARGIN).sum(axis=1), most_rank)
+    # It is quicker to choose the columns that go, where these are fewer.
+    are_staying = 2 * rank[:, None] <= d
+    is_used = (np.arange(d) < rank[:, None]) == are_staying
+    spanned = (directions * is_used[..., None])[:, is_used.any(axis=0)]
+    in_basis = _most_independent(spanned, is_used.sum(axis=1)) == are_staying
     return rank, np.argsort(~in_basis, kind="stable")
 
 
-def _most_independent(A: Floats) -> NDArray[np.bool_]:
-    """Mark as many columns as A has rows, each the furthest from those marked before."""
-    A, chosen = A.copy(), np.zeros(A.shape[1], bool)
-    for _ in range(len(A)):
-        squares = np.where(chosen, -1, np.einsum("ij,ij->j", A, A))
-        best = squares.argmax()
-        chosen[best] = True
-        unit = A[:, best] / np.sqrt(squares[best])
-        A -= np.outer(unit, unit @ A)
+def _most_independent(A: Floats, counts: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Mark so many columns, each the furthest from those marked before. A is lost."""
+    chosen, problems = np.zeros((len(A), A.shape[2]), bool), np.arange(len(A))
+    for step in range(counts.max()):
+        squares = np.where(chosen, -1, np.einsum("gij,gij->gj", A, A))
+        best, goes_on = squares.argmax(axis=1), step < counts
+        chosen[problems, best] |= goes_on
+        length = np.sqrt(np.where(goes_on, squares[problems, best], np.inf))
+        unit = A[problems, :, best] / length[:, None]
+        A -= unit[..., None] * (unit[:, None] @ A)
     return chosen

@@ -1,16 +1,17 @@
 """What one pass keeps of the data, which is enough to give 𝓛 for every θ."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from typing import ClassVar
 
 import numpy as np
 
-from linloss._algebra.least_squares import LeastSquares, lengths, triangular_factor
+from linloss._algebra.least_squares import EPSILON, lengths, triangular_factor
+from linloss._algebra.stack import Stack
 from linloss._base.types import Floats
-from linloss._core import Batch, Job, Totals
+from linloss._core import Batch, Job, Totals, summary_totals
 from linloss._inputs.faults import finite, gradients_of, overflow
-
-EPSILON = 2.0**-52
+from linloss._sources.keys import Key
 
 
 class Moments:
@@ -22,6 +23,8 @@ class Moments:
     `means_lo` holds what rounding took from each mean.
     """
 
+    levels: ClassVar[Mapping[Key, Sequence[Hashable]]] = {}  # `LevelMoments` has categories.
+
     def __init__(self, totals: Totals) -> None:
         self.totals, self.n, self.n_skipped = totals, totals.n, totals.n_skipped
         means, self.R = totals.moments()
@@ -29,6 +32,23 @@ class Moments:
         self.means, self.means_lo = means.T
         self.n_features = d = len(means) - 1
         self.x_means, self.R_of_x, self.R_of_y = self.means[:d], self.R[:, :d], self.R[:, d]
+        self.stack = Stack(np.array([self.n]), self.R[None], self.means[None], self.means_lo[None])
+
+    @classmethod
+    def of_parts(
+        cls,
+        n: int,
+        n_skipped: int,
+        weight: float,
+        weight_exponent: int,
+        R: Floats,
+        means: Floats,
+        means_lo: Floats,
+    ) -> "Moments":
+        """Build the moments of rows whose Σ s is `weight` times 2 to this exponent."""
+        R = R * math.sqrt(weight) * np.copysign(1, np.diag(R))[:, None]
+        means = np.column_stack([means, means_lo])
+        return cls(summary_totals(n, n_skipped, weight, weight_exponent, means, R))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Moments) and self.totals == other.totals
@@ -50,29 +70,9 @@ class Moments:
 
     def of_residual(self, w: Floats, b: float) -> "Moments":
         """Give the moments with y − ŷ in place of y."""
-        means = np.append(self.x_means, self.best_b(w) - b)
+        means = np.append(self.x_means, self.stack.best_b(w[None]) - b)
         R = np.column_stack([self.R_of_x, self.R @ np.append(-w, 1.0)])
         return self._with(means, np.append(self.means_lo[:-1], 0), R)
-
-    def solve(self, *, intercept: bool) -> LeastSquares:
-        """Find the w with the least 𝓛, where b is free or else held at 0."""
-        R = self.R
-        if not intercept:  # The means then count as one more row.
-            R = triangular_factor(np.vstack([self.means + self.means_lo, R]))
-        # Noise comes from rounding the values to float64, and then from factorising them.
-        stored = EPSILON / 2 * self.sizes()[:-1]
-        factorised = 4 * math.sqrt(len(R)) * EPSILON * lengths(R[:, :-1])
-        return LeastSquares(R, stored + factorised, self.n - intercept)
-
-    def best_b(self, w: Floats) -> float:
-        """Give ȳ − w·x̄."""
-        factors = np.append(-w, 1.0)
-        return math.fsum([*(factors * self.means), *(factors * self.means_lo)])
-
-    def sizes(self) -> Floats:
-        """Give the root mean square of each feature and of y, before centring."""
-        sizes: Floats = np.hypot(self.means, lengths(self.R))
-        return sizes
 
     def features_equal_to_y(self) -> list[int]:
         """List the features that equal y in every row, where y is not constant."""
@@ -80,7 +80,7 @@ class Moments:
         return [
             i
             for i in np.flatnonzero(self.x_means == self.means[-1]).tolist()
-            if lengths(self.R[:, i] - y) < 16 * len(y) * EPSILON * lengths(y)
+            if lengths(self.R[:, i] - y, -1) < 16 * len(y) * EPSILON * lengths(y, -1)
         ]
 
     def mean_losses(self, w: Floats, b: Floats) -> Floats:
@@ -114,8 +114,8 @@ class Moments:
         return mean_errors
 
     def _with(self, means: Floats, means_lo: Floats, R: Floats) -> "Moments":
-        R = R * math.sqrt(self.totals.weight) * np.copysign(1, np.diag(R))[:, None]
-        return Moments(self.totals.with_moments(np.column_stack([means, means_lo]), R))
+        weight = self.totals.weight, self.totals.weight_exponent
+        return Moments.of_parts(self.n, self.n_skipped, *weight, R, means, means_lo)
 
 
 def _run(job: Job, batch: Batch, out: Floats | None = None) -> Totals:

@@ -1,112 +1,74 @@
-"""The best θ and its standard errors, from the moments of the data."""
+"""The best θ and its standard errors, from the moments of one set of rows or of many."""
 
-import math
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from linloss._algebra.least_squares import LeastSquares, lengths
-from linloss._algebra.moments import EPSILON, Moments
+from linloss._algebra.least_squares import EPSILON, LeastSquares, lengths
+from linloss._algebra.stack import Stack, with_y
 from linloss._base.types import Floats
-from linloss._core import Totals
-from linloss._inputs.faults import finite, overflow
+from linloss._inputs.faults import finite
 
-# A pass over the data that gives the totals of the task "precise_gradient" at (w, b).
-PreciseGradient: TypeAlias = Callable[[Floats, Floats], Totals]
-
-# The data are read again when they are few, or when about two digits or more are in doubt.
-_FEW_ROWS = 1000
-_ILL_CONDITIONED = 50
-_CANCELLATION_IN_B = 1000
-_MOST_REFINEMENTS = 4
-_NEGLIGIBLE = 1e-27  # A term this small beside the largest is what refining leaves of a true 0.
-_LARGEST_TO_REFINE = 1e140  # Beyond it, and below its inverse, exact products leave the range.
+# This improves a solved problem's w and b on the data, which must be at hand.
+Refinement: TypeAlias = Callable[[LeastSquares, float], tuple[Floats, float]]
 
 
-def best_theta(
-    moments: Moments, intercept: bool, gradient: PreciseGradient | None
-) -> dict[str, Any]:
-    """Give w, b and the measures of a `Fit`, refined on the data if they are at hand."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        problem = moments.solve(intercept=intercept)
-        w = problem.w
-        finite(w * moments.x_means)
-    b = moments.best_b(w) if intercept else 0.0
-    if gradient is not None and _is_worth_refining(moments, problem, b, intercept):
-        w, b = _refine(gradient, moments, problem, b, intercept)
+class Solution(NamedTuple):
+    """The numbers of a `Fit`, with a first axis for the sets of rows. Levels follow features."""
 
-    rank = problem.rank + intercept
-    spreads = lengths(moments.R) if intercept else moments.sizes()
-    # The features span a constant exactly when centring lowers their rank.
-    has_constant = intercept or moments.solve(intercept=True).rank < problem.rank
-    spread_of_y = float(lengths(moments.R_of_y) if has_constant else spreads[-1])
-    residual = problem.residual
-    if rank == moments.n or residual <= 4 * EPSILON * (spreads @ np.abs([*w, 1])):
-        residual = 0.0  # All that is left is our own rounding.
-    if not math.isfinite(residual * residual):
-        raise overflow()
-    sigma = residual / math.sqrt(moments.n - rank) if moments.n > rank else math.nan
-    b_sensitivity = math.hypot(1, problem.sensitivity_of(moments.x_means))
-    return {
-        "w": w + 0.0,  # Adding 0 turns −0 into 0.
-        "b": b + 0.0,
-        "mean_loss": residual * residual,
-        "r2": 1 - (residual / spread_of_y) ** 2 if spread_of_y else math.nan,
-        "_r2_is_from_zero": not has_constant,
-        "rank": rank,
-        "w_standard_error": sigma * problem.sensitivities(),
-        "b_standard_error": sigma * b_sensitivity if intercept else math.nan,
-    }
+    w: Floats
+    b: Floats
+    w_standard_error: Floats
+    b_standard_error: Floats
+    mean_loss: Floats
+    r2: Floats
+    r2_is_from_zero: NDArray[np.bool_]
+    rank: NDArray[np.int64]
+    n_parameters: NDArray[np.int64]
 
 
-def _is_worth_refining(moments: Moments, problem: LeastSquares, b: float, intercept: bool) -> bool:
-    sizes = moments.sizes()
-    sizes = sizes[sizes > 0]
-    if not ((sizes > 1 / _LARGEST_TO_REFINE) & (sizes < _LARGEST_TO_REFINE)).all():
-        return False
-    terms_of_b = np.abs(moments.means) @ np.abs([*problem.w, 1])
-    # A b that is lost in the scatter of y has no digits worth saving.
-    b_size = max(abs(b), problem.residual / math.sqrt(moments.n))
-    return bool(
-        moments.n <= _FEW_ROWS
-        or problem.condition > _ILL_CONDITIONED
-        or (intercept and terms_of_b > _CANCELLATION_IN_B * b_size)
+@np.errstate(all="ignore")
+def best_thetas(stack: Stack, intercept: bool, refine: Refinement | None = None) -> Solution:
+    """Solve each set of rows. Only a lone one can be refined."""
+    problem, x_means = stack.solve(intercept=intercept), stack.means[:, :-1]
+    w = problem.w
+    finite(w * x_means)
+    b = stack.best_b(w) if intercept else np.zeros(len(w))
+    if refine is not None:
+        refined_w, b[0] = refine(problem, float(b[0]))
+        w = refined_w[None]
+
+    rank, spreads = problem.rank + intercept, lengths(stack.R)
+    has_constant, spread_of_y = np.full(len(w), intercept), spreads[:, -1]
+    if not intercept:
+        # The features span a constant exactly when centring lowers their rank.
+        has_constant, spreads = stack.solve(intercept=True).rank < problem.rank, stack.sizes()
+        spread_of_y = np.where(has_constant, spread_of_y, spreads[:, -1])
+    residual, sigma = residual_and_sigma(problem, spreads, stack.n - rank)
+    b_sensitivity = problem.sensitivities_of(x_means[:, None], 1)[:, 0] if intercept else np.nan
+    return Solution(
+        w + 0.0,  # Adding 0 turns −0 into 0.
+        b + 0.0,
+        sigma[:, None] * problem.sensitivities(),
+        sigma * b_sensitivity,
+        finite(residual * residual),
+        r2_of(residual, spread_of_y),
+        ~has_constant,
+        rank,
+        np.full(len(w), w.shape[1] + intercept),
     )
 
 
-def _refine(
-    gradient: PreciseGradient, moments: Moments, problem: LeastSquares, b: float, intercept: bool
-) -> tuple[Floats, float]:
-    """Take Newton steps, on a gradient that is computed to about 32 digits."""
-    w, x_means = problem.w, moments.x_means
-    sizes = np.append(moments.sizes()[:-1], 1.0)
-    for _ in range(_MOST_REFINEMENTS):
-        totals = gradient(w[None, :], np.array([b]))
-        sums = totals.exact_sums()
-        slopes = _centred(sums, moments) if intercept else sums[:-1].sum(axis=1)
-        w_step = problem.step(slopes / totals.weight)
-        b_step = -float(sums[-1].sum() / totals.weight + w_step @ x_means) if intercept else 0.0
-        theta, step = np.append(w + w_step, b + b_step), np.append(w_step, b_step)
-        terms = np.abs(theta) * sizes
-        theta[terms <= _NEGLIGIBLE * terms.max()] = 0
-        settled = (theta == [*w, b]).all()
-        w, b = theta[:-1], float(theta[-1])
-        doubt = 16 * EPSILON * problem.condition * (np.abs(step) @ sizes)  # The step's own error.
-        if settled or doubt <= EPSILON * terms.min(initial=np.inf, where=theta != 0):
-            break
-    return w, b
+def residual_and_sigma(
+    problem: LeastSquares, spreads: Floats, freedom: NDArray[np.int64]
+) -> tuple[Floats, Floats]:
+    """Give √𝓛, and the factor √(𝓛/(n − rank)) that makes a sensitivity a standard error."""
+    rounding = 4 * EPSILON * (spreads * np.abs(with_y(problem.w))).sum(axis=1)
+    residual = np.where((freedom > 0) & (problem.residual > rounding), problem.residual, 0.0)
+    return residual, residual / np.sqrt(freedom)
 
 
-def _centred(sums: Floats, moments: Moments) -> Floats:
-    """Σ e·(x − x̄), from Σ e·x and Σ e, whose leading digits may all cancel."""
-    from fractions import Fraction
-
-    *products, errors = (Fraction(hi) + Fraction(lo) for hi, lo in sums.tolist())
-    means = zip(moments.x_means.tolist(), moments.means_lo[:-1].tolist(), strict=True)
-    return np.array(
-        [
-            float(product - errors * (Fraction(hi) + Fraction(lo)))
-            for product, (hi, lo) in zip(products, means, strict=True)
-        ]
-    )
+def r2_of(residual: Floats, spread_of_y: Floats) -> Floats:
+    return 1 - (residual / np.where(spread_of_y > 0, spread_of_y, np.nan)) ** 2

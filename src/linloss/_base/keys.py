@@ -32,7 +32,10 @@ def as_level(value: Any) -> Hashable:
     if isinstance(value, str):
         return _from_text(value)
     if isinstance(value, bytes):
-        return _from_text(value.decode(errors="backslashreplace"))
+        text = value.decode(errors="replace")  # Raw identifiers must lose none of their bytes.
+        return (
+            _from_text(text) if text.isprintable() and "\ufffd" not in text else f"0x{value.hex()}"
+        )
     if isinstance(value, np.bool_):
         return bool(value)
     if type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):
@@ -102,16 +105,9 @@ def as_text(key: Hashable) -> str:
 
 
 def ranks(keys: Sequence[Hashable]) -> NDArray[np.intp]:
-    """Give the place of each of these distinct keys once sorted: as numbers if all are, or else as
-    text. Tuples are sorted by their first key, then by their second, and so on."""
-    if keys and isinstance(keys[0], tuple):
-        by_column = []
-        for column in zip(*keys, strict=True):
-            distinct = list(dict.fromkeys(column))
-            rank_of = dict(zip(distinct, ranks(distinct).tolist(), strict=True))
-            by_column.append([rank_of[key] for key in column])
-        order: Any = np.lexsort(by_column[::-1])
-    elif (kinds := set(map(type, keys))) <= {int, bool}:
+    """Give each key's place once they are sorted: as numbers if all are, and else as text."""
+    order: Any
+    if (kinds := set(map(type, keys))) <= {int, bool}:
         numbers = np.array(keys)  # NumPy would round integers from 2⁶³ on into floats.
         order = np.argsort(np.array(keys, object) if numbers.dtype.kind == "f" else numbers)
     else:

@@ -13,5 +13,6 @@ Names: TypeAlias = tuple[Hashable, ...]
 # What users pass is open-ended (lists, arrays, frames, paths, names), and is checked at run time.
 DataLike: TypeAlias = Any
 ParameterLike: TypeAlias = Any
+KeysLike: TypeAlias = Any
 # A float for one θ, an array for K candidates.
 PerCandidate: TypeAlias = Any

@@ -5,7 +5,13 @@ from linloss._core._driver import Batch as Batch
 from linloss._core._driver import Job as Job
 from linloss._core._driver import Numbering as Numbering
 from linloss._core._driver import Totals as Totals
+from linloss._core._driver import add_by_code as add_by_code
+from linloss._core._driver import add_to_records as add_to_records
+from linloss._core._driver import count_sums as count_sums
+from linloss._core._driver import factor_within_levels as factor_within_levels
 from linloss._core._driver import floats_from_list as floats_from_list
+from linloss._core._driver import padded as padded
 from linloss._core._driver import reads_in_place as reads_in_place
 from linloss._core._driver import shortcut as shortcut
+from linloss._core._driver import summary_totals as summary_totals
 from linloss._core._driver import translate as translate

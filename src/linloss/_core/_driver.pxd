@@ -1,7 +1,7 @@
 # What the driver, built once, shares with the loops, built once per instruction set.
 
 from cython cimport view
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t
 
 cdef enum:
     LANES = 8  # Rows that one vector operation handles.
@@ -130,7 +130,7 @@ cdef class Task:
     cdef readonly str name
     cdef tuple sums
     cdef bint sums_per_parameter, keeps_peak, moments_of_x, moments_of_y
-    cdef bint writes_rows, needs_y, needs_y_hat
+    cdef bint writes_rows, copies_roles, needs_y, needs_y_hat
     cdef int weight_degree
     cdef void* on_tile  # The function that does its work on a tile.
 
@@ -138,7 +138,7 @@ cdef class Job:
     cdef Kernel kernel
     cdef Task task
     cdef Shape shape
-    cdef Py_ssize_t block_rows
+    cdef readonly Py_ssize_t block_rows
     cdef bint skip
     cdef const double[:, ::view.contiguous] w
     cdef const double[::1] b_values
@@ -146,11 +146,17 @@ cdef class Job:
     cdef double only_b
     cdef const double* b
     cdef const double[::1] constants  # Any other numbers that the task needs.
+    cdef dict levels  # What the job was given for its categories.
+    cdef bint has_levels
+    # For each candidate, the weights of all categories' levels. A NaN comes before each category.
+    cdef const double[:, ::1] level_weights
+    cdef const Py_ssize_t[:, ::1] level_spans  # Each column's first level there, and how many.
 
 cdef struct Output:
     char* values
     Py_ssize_t stride
     Py_ssize_t column_stride
+    Py_ssize_t first_row  # The row of the batch that is written first.
 
 # What one thread keeps while it works on a batch.
 cdef struct Worker:
@@ -163,6 +169,46 @@ cdef struct Worker:
     Py_ssize_t effort  # Values handled since `keep_going` was last asked.
     bint (*keep_going)(Worker*) noexcept nogil
 
+cdef enum Terms:
+    SUMS
+    PRODUCTS
+    SCORES
+
+# This starts the record of a group or of a level.
+cdef struct Counts:
+    double n_rows
+    double n_used
+    Peak peak
+
+# Rows that are to be added to the records of their codes.
+cdef struct Tallying:
+    Terms terms
+    Py_ssize_t n_terms  # For each row, padding included.
+    Py_ssize_t n_sums  # For each code, padding included.
+    double* table
+    Py_ssize_t n_codes
+    int n_shares
+    const int32_t* codes
+    Py_ssize_t n_rows
+    double rows_before
+    const double** columns
+    Py_ssize_t n_columns
+    const double* s
+    bint weighted  # If not, s is 1, or 0 in a row that is skipped.
+    double weight_scale
+
+# The sums of one set of rows, and where their factor goes.
+cdef struct Factoring:
+    Py_ssize_t n_columns
+    Py_ssize_t pitch
+    Py_ssize_t n_levels
+    double* products
+    double* level_sums
+    const double* level_weights
+    double noise
+    double* scratch
+    double* R
+
 cdef struct Loops:
     Py_ssize_t (*scratch_size)(const Shape*) noexcept nogil
     void (*run_block)(Job, Batch, Worker*, Py_ssize_t, Py_ssize_t, Slot*) noexcept nogil
@@ -170,6 +216,8 @@ cdef struct Loops:
         Batch, SegmentRange, Py_ssize_t, Py_ssize_t, Py_ssize_t, double*
     ) noexcept nogil
     bint (*merge)(const Shape*, Slot*, Slot*, double*) noexcept nogil
+    void (*add_share)(const Tallying*, int, double*) noexcept nogil
+    void (*factor_products)(const Factoring*) noexcept nogil
 
 cdef class Kernel:
     cdef readonly str name

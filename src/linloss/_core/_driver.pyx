@@ -6,7 +6,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.float cimport PyFloat_AsDouble
 from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.math cimport NAN, fma, isfinite
-from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint64_t
+from libc.stdint cimport int8_t, int16_t, uint8_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc, realloc
 from libc.string cimport memcpy, memset
 
@@ -42,4 +42,5 @@ include "driver/totals.pxi"
 include "driver/job.pxi"
 include "driver/threads.pxi"
 include "driver/run.pxi"
+include "driver/by_code.pxi"
 include "driver/shortcut.pxi"

@@ -15,6 +15,7 @@ include "kernel/sizes.pxi"
 include "kernel/widen.pxi"
 include "kernel/tile.pxi"
 include "kernel/sums.pxi"
+include "kernel/wide.pxi"
 include "kernel/rows.pxi"
 include "kernel/columns.pxi"
 include "kernel/predict.pxi"
@@ -22,9 +23,11 @@ include "kernel/missing.pxi"
 include "kernel/moments.pxi"
 include "kernel/merge.pxi"
 include "kernel/block.pxi"
+include "kernel/by_code.pxi"
+include "kernel/factor.pxi"
 
 cdef Kernel built = Kernel(__name__.rpartition("_")[2])
-built.loops = Loops(scratch_size, run_block, copy_rows, merge)
+built.loops = Loops(scratch_size, run_block, copy_rows, merge, add_share, factor_products)
 kernel = built
 
 
@@ -35,6 +38,7 @@ cdef add_task(OnTile on_tile, Task task):
 
 include "loop.pxi"
 include "tasks/per_row.pxi"
+include "tasks/copy.pxi"
 include "tasks/score.pxi"
 include "tasks/gradient.pxi"
 include "tasks/gap.pxi"

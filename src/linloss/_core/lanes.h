@@ -54,6 +54,8 @@ typedef __m512d part;
 #define part_load_f32(p) _mm512_cvtps_pd(_mm256_loadu_ps(p))
 #define part_where_positive(test, v) \
     _mm512_maskz_mov_pd(_mm512_cmp_pd_mask(test, _mm512_setzero_pd(), _CMP_GT_OQ), v)
+#define part_mul_sub _mm512_fmsub_pd
+#define part_look_up(table, at) _mm512_i32gather_pd(_mm512_cvttpd_epi32(at), table, 8)
 #define part_gather_f64(p, s) join_f64(gather_f64(p, s), gather_f64(p + 4 * s, s))
 #define part_gather_f32(p, s) _mm512_cvtps_pd(join_f32(gather_f32(p, s), gather_f32(p + 4 * s, s)))
 #define part_pairs_f64(p, s) join_f64(four_f64(p, p + 2 * s), four_f64(p + 4 * s, p + 6 * s))
@@ -70,6 +72,8 @@ typedef __m256d part;
 #define part_load_f32(p) _mm256_cvtps_pd(_mm_loadu_ps(p))
 #define part_where_positive(test, v) \
     _mm256_and_pd(_mm256_cmp_pd(test, _mm256_setzero_pd(), _CMP_GT_OQ), v)
+#define part_mul_sub _mm256_fmsub_pd
+#define part_look_up(table, at) _mm256_i32gather_pd(table, _mm256_cvttpd_epi32(at), 8)
 #define part_gather_f64 gather_f64
 #define part_gather_f32(p, s) _mm256_cvtps_pd(gather_f32(p, s))
 #define part_pairs_f64(p, s) four_f64(p, p + 2 * s)
@@ -83,6 +87,8 @@ typedef __m128d part;
 #define X86(name) _mm_##name##_pd
 #define part_load_f32(p) _mm_cvtps_pd(two_f32(p))
 #define part_where_positive(test, v) _mm_and_pd(_mm_cmpgt_pd(test, _mm_setzero_pd()), v)
+#define part_look_up(table, at) \
+    _mm_setr_pd(table[_mm_cvttsd_si32(at)], table[_mm_cvttsd_si32(_mm_unpackhi_pd(at, at))])
 #define part_gather_f64(p, s) _mm_setr_pd(*F64(p), *F64(p + s))
 #define part_gather_f32(p, s) _mm_setr_pd(*F32(p), *F32(p + s))
 #define part_pairs_f64(p, s) _mm_loadu_pd(F64(p))
@@ -132,6 +138,9 @@ typedef float64x2_t part;
 #define part_firsts vzip1q_f64
 #define part_seconds vzip2q_f64
 #define two_f64(a, b) vsetq_lane_f64(b, vdupq_n_f64(a), 1)
+#define part_mul_sub(a, b, c) vfmaq_f64(vnegq_f64(c), a, b)
+#define part_look_up(table, at) \
+    two_f64(table[(int)vgetq_lane_f64(at, 0)], table[(int)vgetq_lane_f64(at, 1)])
 #define part_gather_f64(p, s) two_f64(*F64(p), *F64(p + s))
 #define part_gather_f32(p, s) two_f64((double)*F32(p), (double)*F32(p + s))
 #define part_pairs_f64(p, s) vld1q_f64(F64(p))
@@ -170,6 +179,15 @@ static HOT lanes lanes_abs(lanes a) LANEWISE(part_abs(a.p[i]))
 static HOT lanes lanes_sqrt(lanes a) LANEWISE(part_sqrt(a.p[i]))
 static HOT lanes lanes_where_positive(lanes test, lanes a)
     LANEWISE(part_where_positive(test.p[i], a.p[i]))
+static HOT lanes lanes_look_up(const double *table, lanes at) LANEWISE(part_look_up(table, at.p[i]))
+#ifdef part_mul_sub
+#define HAS_FUSED 1
+static HOT lanes lanes_mul_sub(lanes a, lanes b, lanes c)
+    LANEWISE(part_mul_sub(a.p[i], b.p[i], c.p[i]))
+#else
+#define HAS_FUSED 0
+#define lanes_mul_sub(a, b, c) (c)
+#endif
 static HOT void lanes_store(double *to, lanes a) { EACH(part_store(to + i * WIDTH, a.p[i])) }
 static HOT double lanes_total(lanes a) { return parts_fold(add, a.p); }
 static HOT double lanes_largest(lanes a) { return parts_fold(max, a.p); }

@@ -6,6 +6,7 @@ cdef extern from "lanes.h" nogil:
         IN_REGISTERS
         DEPTH
         DEALS_ROWS
+        HAS_FUSED
 
     lanes load "lanes_load"(const double* source)
     lanes load_float32 "lanes_load_f32"(const float* source)
@@ -15,6 +16,9 @@ cdef extern from "lanes.h" nogil:
     lanes sub "lanes_sub"(lanes a, lanes b)
     lanes mul "lanes_mul"(lanes a, lanes b)
     lanes divide "lanes_div"(lanes a, lanes b)
+    # a·b − c, rounded once. It is only for builds with HAS_FUSED, and never for ŷ or ℓ.
+    lanes fused_mul_sub "lanes_mul_sub"(lanes a, lanes b, lanes c)
+    lanes look_up "lanes_look_up"(const double* table, lanes positions)
     lanes absolute "lanes_abs"(lanes a)
     lanes root "lanes_sqrt"(lanes a)
     # a where a > b, else b: a NaN in `a` is passed over.

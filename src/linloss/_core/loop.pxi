@@ -37,6 +37,11 @@ cdef inline lanes add_term(lanes z, double w, lanes x) noexcept nogil:
     return add(z, mul(splat(w), x))
 
 
+cdef inline lanes add_level(lanes z, const double* weights, lanes level) noexcept nogil:
+    """z += the weight of the row's level, where a category stands in w."""
+    return add(z, look_up(weights, level))
+
+
 cdef inline lanes row_loss(lanes y_hat, lanes y) noexcept nogil:
     """ℓ = (ŷ − y)²"""
     cdef lanes error = sub(y_hat, y)

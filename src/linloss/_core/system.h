@@ -78,7 +78,7 @@ static unsigned read_xcr0(void) {
 #define HAS(bits, wanted) (((bits) & (wanted)) == (wanted))
 
 static int vector_level(void) {
-    /* MSVC's /arch:AVX2 may also emit FMA and BMI instructions. */
+    /* The AVX2 build uses FMA too, and MSVC's may use BMI. */
     const unsigned fma_osxsave_avx = 1u << 12 | 1u << 27 | 1u << 28;
     const unsigned bmi1_avx2_bmi2 = 1u << 3 | 1u << 5 | 1u << 8;
     const unsigned avx512_f_dq_cd_bw_vl = 1u << 16 | 1u << 17 | 1u << 28 | 1u << 30 | 1u << 31;

@@ -12,11 +12,12 @@ from linloss._inputs.faults import check_counts, finite, no_rows
 from linloss._inputs.out import check_out
 from linloss._inputs.pairing import uncertain_order
 from linloss._inputs.theta import check_theta
+from linloss._sources.keys import Key
 from linloss._sources.source import Rows
 
 
 class Lists:
-    """The candidates, and the rows that are not skipped, as Python floats."""
+    """The candidates, and the rows that are not skipped, as Python floats and levels."""
 
     def __init__(
         self,
@@ -49,8 +50,15 @@ class Lists:
             n = int(rows.are_used().sum())
             check_counts(n, len(rows.X) - n, int((~self._kept).sum()))
         X, y, s = rows.take(self._kept)
-        self.thetas = list(zip(candidates.w.tolist(), candidates.b.tolist(), strict=True))
-        self.X: list[list[float]] = X.tolist()
+        self.thetas = list(zip(candidates.each_w(), candidates.b.tolist(), strict=True))
+        self.X: list[list[Any]] = X.tolist()
+        self._categories = {
+            i: role for i, role in enumerate(data.columns or ()) if isinstance(role, Key)
+        }
+        self.has_levels = bool(self._categories)
+        for i, role in self._categories.items():
+            for x in self.X:
+                x[i] = data.levels[role][int(x[i])]
         self.y: list[float] = [] if y is None else y.tolist()
         # Weights are relative: a power of two brings them into range and changes no digit.
         self.sample_weight = None if s is None else np.ldexp(s, -math.frexp(s.max())[1]).tolist()
@@ -69,5 +77,11 @@ class Lists:
     def per_candidate(self, values: list[Any]) -> PerCandidate:
         return self._candidates.unpack(finite(np.array(values)))
 
-    def gradients(self, gradients: list[list[float]]) -> Floats:
-        return self._candidates.unpack_gradients(finite(np.array(gradients)))
+    def gradients(self, gradients: list[list[Any]]) -> Floats:
+        """Take a gradient per candidate, in which a category has a list by level."""
+        by_level = {}
+        for i, role in self._categories.items():
+            by_level[role] = finite(np.array([gradient[i] for gradient in gradients]))
+            for gradient in gradients:
+                gradient[i] = 0.0
+        return self._candidates.unpack_gradients(finite(np.array(gradients)), by_level)

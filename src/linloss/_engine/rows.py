@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linloss._core import Batch
+from linloss._engine.batches import checked_batches
 from linloss._inputs.data import Data
 from linloss._inputs.faults import check_rows
 from linloss._sources.source import Rows, numbered_from
@@ -24,7 +25,7 @@ def checked_copies(batch: Batch, positions: range, place: Place, data: Data) -> 
 
 def all_rows(data: Data) -> Iterator[Rows]:
     """Yield all the rows, a few at a time. Only those that will be skipped may hold NaN."""
-    for batch, place in data.source.batches():
+    for batch, place, _ in checked_batches(data.source, data):
         yield from checked_copies(batch, range(batch.n_rows), place, data)
 
 

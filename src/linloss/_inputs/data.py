@@ -2,21 +2,23 @@
 
 import functools
 import sys
-from collections.abc import Hashable, Iterable, Set
+from collections.abc import Hashable, Iterable, Mapping, Set
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from linloss._base.errors import Option, type_error, value_error
+from linloss._base.errors import Argument, Option, type_error, value_error
 from linloss._base.types import DataLike, Missing, Names
+from linloss._inputs.key_roles import category_roles, group_roles, name_of_keys
 from linloss._inputs.kinds import is_dask, is_name, is_pandas, open_column, open_data
 from linloss._inputs.line_up import Candidates, Offer, line_up
 from linloss._inputs.pairing import check_indexes, check_pairing
 from linloss._inputs.slips import add_hint_from_shapes
 from linloss._inputs.theta import Thetas
 from linloss._sources.files.table import Files
+from linloss._sources.keys import Key, open_keys
 from linloss._sources.memory import MemoryTable
-from linloss._sources.source import MemorySource, Source, StreamedSource
+from linloss._sources.source import MemorySource, Role, Source, StreamedSource
 from linloss._sources.table import Table, list_names
 from linloss._sources.values import Values, array_values
 
@@ -34,6 +36,10 @@ class Data(NamedTuple):
     weighted: bool
     skip: bool
     in_order: bool  # Whether every reading gives the rows in the same order.
+    levels: Mapping[Key, Names]  # Those that the model has a weight for, in each of its categories.
+    categories: tuple[Key, ...]  # Those that are to be fitted.
+    by: tuple[Key, ...]
+    by_names: Names  # What a table of groups calls each of those columns.
 
     @property
     def target(self) -> Hashable | None:
@@ -46,6 +52,7 @@ def check_data(
     thetas: Thetas,
     sample_weight: DataLike = None,
     missing: Missing = "raise",
+    by: Any = None,
 ) -> tuple[Data, Candidates]:
     """Line the weights up with the columns of X, and open those columns."""
     is_named = any(part.names is not None and not part.numbered for part in thetas.parts)
@@ -53,14 +60,14 @@ def check_data(
     if n_weights != 1 and is_pandas(X) and X.ndim == 1 and thetas.parts[0].names is not None:
         X = X.to_frame().T.reset_index(drop=True)  # It is one example, whose labels must count.
         y, sample_weight = map(_as_one_row, (y, sample_weight))
-    inputs = _Inputs(X, y, sample_weight, missing)
+    inputs = _Inputs(X, y, sample_weight, missing, by)
     if not is_named:
         inputs.take_npy_as_array()
     if n_weights != 1:
         inputs.take_vector_as_example(n_weights)
     try:
         candidates = line_up(thetas, inputs.offer())
-        return inputs.open(candidates.columns, is_named), candidates
+        return inputs.open(candidates.columns, is_named, candidates.levels), candidates
     except ValueError as error:
         add_hint_from_shapes(error, *as_given, None if is_named else thetas.parts[0].w)
         raise
@@ -72,10 +79,14 @@ def check_features(
     features: Iterable[Hashable] | None,
     sample_weight: DataLike,
     missing: Missing,
+    categories: Iterable[Hashable] | None = None,
+    by: Any = None,
 ) -> Data:
     """Open the features that are named, or else all of X."""
-    names = None if features is None else _feature_names(features, y)
-    inputs = _Inputs(X, y, sample_weight, missing)
+    names = None if features is None else _column_names("features", features, y)
+    inputs = _Inputs(X, y, sample_weight, missing, by)
+    if categories is not None and (wanted := _column_names("categories", categories, y)):
+        names = inputs.add_categories(wanted, names)
     inputs.take_npy_as_array(unless_it_has=names)
     try:
         return _open_features(inputs, features, names)
@@ -105,20 +116,26 @@ def check_ordered(features: Any) -> None:
         raise type_error("features must be in the order of the columns, got a set: pass a list")
 
 
-def _feature_names(features: Any, y: Any) -> Names:
-    names = (
-        tuple(features) if np.iterable(features) and not isinstance(features, str) else (features,)
-    )
+def _column_names(argument: str, given: Any, y: Any) -> Names:
+    names = tuple(given) if np.iterable(given) and not isinstance(given, str) else (given,)
     if not all(isinstance(name, Hashable) for name in names):
         raise type_error(
-            "features must be a list of column names, got {given}", given=repr(features)[:60]
+            "{argument} must be a list of column names, got {given}",
+            argument=argument,
+            given=repr(given)[:60],
         )
     if len(set(names)) < len(names):
         raise value_error(
-            "features must name each column once, got {names}", names=list_names(names)
+            "{argument} must name each column once, got {names}",
+            argument=argument,
+            names=list_names(names),
         )
     if is_name(y) and y in names:
-        raise value_error("features must not include the target {y!r}, which would fit itself", y=y)
+        raise value_error(
+            "{argument} must not include the target {y!r}, which would fit itself",
+            argument=argument,
+            y=y,
+        )
     return names
 
 
@@ -129,23 +146,43 @@ def _as_one_row(given: Any) -> Any:
 class _Inputs:
     """X and the columns beside it, from the checks on the whole to the choice of the features."""
 
-    def __init__(self, X: Any, y: Any, sample_weight: Any, missing: Missing) -> None:
+    def __init__(self, X: Any, y: Any, sample_weight: Any, missing: Missing, by: Any) -> None:
         if not isinstance(missing, str) or missing not in ("raise", "skip"):
             raise value_error('missing must be "raise" or "skip", got {missing!r}', missing=missing)
         if y is None:
             raise type_error("{label} is required, got None", label="y")
         self._skip = missing == "skip"
-        self._roles = {} if y is NO_Y else {"y": y}
+        self._roles: dict[Role, Any] = {} if y is NO_Y else {"y": y}
         if sample_weight is not None:
             self._roles["sample_weight"] = sample_weight
-        self._in_order = check_pairing({"X": X, **self._roles})
         self._dask = _as_dask_matrix(X) if is_dask(X) else None
-        if self._dask is not None:
-            X = _no_rows_of(self._dask)  # An empty copy is checked, so nothing is computed.
-        elif lazy := {role: given for role, given in self._roles.items() if is_dask(given)}:
+        # Of a Dask collection an empty copy is checked, so nothing is computed.
+        self._X = open_data(X if self._dask is None else _no_rows_of(self._dask), "X")
+        by_roles = group_roles("by", by, self._X)
+        self._by = {role: name_of_keys(role, given) for role, given in by_roles.items()}
+        self._categories: tuple[Key, ...] = ()
+        self._roles.update(by_roles.items())
+        self._in_order = check_pairing({"X": X, **_labelled(self._roles)})
+        lazy = {role: given for role, given in self._roles.items() if is_dask(given)}
+        if lazy and self._dask is None:
             self._roles |= {role: given.compute() for role, given in lazy.items()}
-            check_indexes({"X": X, **self._roles})
-        self._X = open_data(X, "X")
+            check_indexes({"X": X, **_labelled(self._roles)})
+
+    def add_categories(self, names: Names, features: Names | None) -> Names:
+        """Add categories to fit, and give the features: those named, or those beyond doubt."""
+        if isinstance(self._X, Values):
+            raise type_error(
+                "{categories} names columns, but X has no column names: pass a table, such as a "
+                "dict of columns",
+                categories=Argument("categories"),
+            )
+        if features is None and any(map(is_name, self._roles.values())):
+            features = ()
+        elif features is None:
+            features = tuple(name for name in self._X.column_names() if name not in names)
+        roles = category_roles(names, features)
+        self._categories, self._roles = tuple(roles), self._roles | roles
+        return features
 
     def take_npy_as_array(self, unless_it_has: Names | None = None) -> None:
         """Read a plain `.npy` file as the array that it holds, unless a column of it is named."""
@@ -166,7 +203,9 @@ class _Inputs:
 
     def offer(self) -> Offer:
         if not isinstance(self._X, Values):
-            taken_by = next((role for role, given in self._roles.items() if is_name(given)), None)
+            taken_by = next(
+                (str(role) for role, given in self._roles.items() if is_name(given)), None
+            )
             return Offer("X", self._X.column_names, taken_by)
         shape = self._X.shape
         if len(shape) not in (1, 2):
@@ -174,17 +213,20 @@ class _Inputs:
                 "X must have the shape (N, d), or (N,) for one feature, got {shape}", shape=shape
             )
         for role, given in self._roles.items():
-            if isinstance(given, str):
+            if isinstance(given, str) or (isinstance(role, Key) and is_name(given)):
                 raise type_error(
-                    "{role} must be numbers, got the name {given!r} while X has no column names: "
+                    "{role} must be values, got the name {given!r} while X has no column names: "
                     "pass the values, or a table as X",
                     role=role,
                     given=given,
                 )
         return Offer("X", shape[1] if len(shape) == 2 else 1)
 
-    def open(self, columns: Names | None, is_named: bool) -> Data:
+    def open(
+        self, columns: Names | None, is_named: bool, levels: Mapping[Key, Names] | None = None
+    ) -> Data:
         """Open these columns of a table, or all those of an array, which `columns` may label."""
+        self._roles |= {role: role.name for role in levels or ()}
         named = {role: given for role, given in self._roles.items() if is_name(given)}
         if self._dask is None:
             source = _open_source(self._X, self._roles, columns)
@@ -198,10 +240,14 @@ class _Inputs:
             n_features,
             columns,
             names=None if is_numbered else columns,
-            named_roles=named,
+            named_roles={role: name for role, name in named.items() if isinstance(role, str)},
             weighted="sample_weight" in self._roles,
             skip=self._skip,
             in_order=self._in_order,
+            levels=levels or {},
+            categories=self._categories,
+            by=tuple(self._by),
+            by_names=tuple(self._by.values()),
         )
 
     def _open_dask(self, columns: Names | None, other_names: list[Hashable]) -> Source:
@@ -211,16 +257,20 @@ class _Inputs:
         roles = dict(self._roles)
         for role, given in roles.items():
             if not (is_name(given) or is_dask(given) or is_pandas(given)):
-                roles[role] = np.asanyarray(open_column(given, role).readable())
+                opened = _open_role(role, given)
+                roles[role] = np.asanyarray(
+                    opened.data if isinstance(role, Key) else opened.readable()
+                )
         _open_source(self._X, {role: _no_rows_of(given) for role, given in roles.items()}, columns)
-        if hasattr(X, "columns") and columns:
-            X = X[list(dict.fromkeys([*columns, *other_names]))]
+        wanted = [*(name for name in columns or () if not isinstance(name, Key)), *other_names]
+        if hasattr(X, "columns") and wanted:
+            X = X[list(dict.fromkeys(wanted))]
         return DaskSource(X, roles, functools.partial(_open_partition, tuple(roles), columns))
 
 
-def _open_source(X: Table | Values, roles: dict[str, Any], columns: Names | None) -> Source:
+def _open_source(X: Table | Values, roles: dict[Role, Any], columns: Names | None) -> Source:
     opened = {
-        role: given if is_name(given) and not isinstance(X, Values) else open_column(given, role)
+        role: given if is_name(given) and not isinstance(X, Values) else _open_role(role, given)
         for role, given in roles.items()
     }
     if isinstance(X, Values):
@@ -228,13 +278,27 @@ def _open_source(X: Table | Values, roles: dict[str, Any], columns: Names | None
     assert columns is not None
     if not isinstance(X, MemoryTable):
         return StreamedSource(X, columns, opened)
-    opened |= {role: X.column(given) for role, given in roles.items() if is_name(given)}
-    return MemorySource(X.n_rows, [X.column(name) for name in columns], opened)
+    keys: dict[Hashable, Values] = {}  # A column that has several roles is opened once.
+    for role, name in roles.items():
+        if isinstance(role, Key) and role.name is not None:
+            opened[role] = keys[name] = keys.get(name) or X.keys(name)
+        elif is_name(name):
+            opened[role] = X.column(name)
+    features = [name if isinstance(name, Key) else X.column(name) for name in columns]
+    return MemorySource(X.n_rows, features, opened)
 
 
-def _open_partition(roles: tuple[str, ...], columns: Names | None, X: Any, *others: Any) -> Source:
+def _open_role(role: Role, given: Any) -> Values:
+    return open_keys(given, str(role)) if isinstance(role, Key) else open_column(given, role)
+
+
+def _labelled(roles: Mapping[Role, Any]) -> dict[str, Any]:
+    return {str(role): given for role, given in roles.items()}
+
+
+def _open_partition(roles: tuple[Role, ...], columns: Names | None, X: Any, *others: Any) -> Source:
     by_role = dict(zip(roles, others, strict=True))
-    check_indexes({"X": X, **by_role})
+    check_indexes({"X": X, **_labelled(by_role)})
     return _open_source(open_data(X, "X"), by_role, columns)
 
 

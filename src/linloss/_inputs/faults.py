@@ -6,11 +6,14 @@ from linloss._base.errors import Argument, Option, value_error
 from linloss._base.types import Floats
 from linloss._core import Totals
 from linloss._inputs.data import Data
+from linloss._sources.coder import MISSING, Coder, Codes
+from linloss._sources.keys import Key
 from linloss._sources.source import Rows
-from linloss._sources.table import Place, name_value
+from linloss._sources.table import Place, list_names, name_value
 
 # Below this, the squares of the errors come too close to the end of float64 to keep their digits.
 SMALLEST_MEAN_LOSS = 1e-290
+_LEVELS_SHOWN = 8
 
 
 def check_rows(rows: Rows, place: Place, data: Data) -> None:
@@ -32,17 +35,51 @@ def check_rows(rows: Rows, place: Place, data: Data) -> None:
         name = data.names[column[0]] if data.names else column[0]
     parts = {"role": Argument(role), "place": name_value(place(row), name), "value": value}
     if np.isnan(value):
-        raise value_error(
-            "{role} has a missing value at {place}: fill it in, or pass {option} to leave such "
-            "rows out",
-            option=Option("missing", "skip"),
-            **parts,
-        )
+        raise _missing_value(parts["role"], parts["place"])
     if np.isinf(value):
         raise value_error(
             "{role} must be finite, got {value} at {place}: correct that row", **parts
         )
     raise value_error("{role} must not be negative, got {value} at {place}", **parts)
+
+
+def check_codes(role: Key, codes: Codes, coder: Coder, place: Place, skip: bool) -> None:
+    """Raise for the first key that is refused or, unless such rows are skipped, has no code."""
+    rows = np.flatnonzero(codes < 0)
+    gaps, firsts = np.unique(codes[rows], return_index=True)
+    for row, code in sorted(zip(rows[firsts].tolist(), gaps.tolist(), strict=True)):
+        value, reason = (None, None) if code == MISSING else coder.refusal(code)
+        if skip and reason is None:
+            continue
+        where, argument = name_value(place(row), role.name), Argument(role.argument)
+        if code == MISSING:
+            raise _missing_value(argument, where)
+        if reason is not None:
+            raise value_error(
+                "{role} has the value {value} at {place}, but {reason}",
+                role=argument,
+                value=f"{value!r:.60}" if isinstance(value, str) else f"{value!s:.60}",
+                place=where,
+                reason=reason,
+            )
+        raise value_error(
+            "the level {value!r} at {place} has no weight, unlike {levels}: fit the model on rows "
+            "that have it, or pass {option} to leave such rows out",
+            value=value,
+            place=where,
+            levels=list_names(coder.keys, _LEVELS_SHOWN) or "∅",
+            option=Option("missing", "skip"),
+        )
+
+
+def _missing_value(role: Argument, place: str) -> ValueError:
+    return value_error(
+        "{role} has a missing value at {place}: fill it in, or pass {option} to leave such rows "
+        "out",
+        role=role,
+        place=place,
+        option=Option("missing", "skip"),
+    )
 
 
 def check_counts(n: int, n_skipped: int, n_missing: int) -> None:
@@ -86,6 +123,13 @@ def overflow() -> ValueError:
     return value_error(
         "the result overflows float64, though every input is finite: use larger units for X and y, "
         "or a smaller θ"
+    )
+
+
+def underflow() -> ValueError:
+    return value_error(
+        "the sums of a group or of a level underflow float64, as its values or its sample weights "
+        "are too close to 0: use smaller units, or weights that are less unequal"
     )
 
 

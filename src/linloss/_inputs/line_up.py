@@ -1,6 +1,7 @@
 """The one rule that gives each weight its column, for every verb and for summaries."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from linloss._base.errors import Argument, Option, decimal_comma_hint, value_err
 from linloss._base.types import Floats, Names, PerCandidate
 from linloss._inputs.slips import may_have_decimal_commas
 from linloss._inputs.theta import Parameters, Thetas
+from linloss._sources.keys import Key
 from linloss._sources.table import list_names, unknown_column
 
 
@@ -22,6 +24,55 @@ class Candidates(NamedTuple):
     # where two candidates add the same features in different orders.
     columns: Names | None
     features: Names | None  # The same names, each once, in the order of the user's w.
+    # A category stands among the columns as its role, with 0 in w. These are the levels for which
+    # every candidate with that category has a weight, and those weights by the column's position.
+    levels: Mapping[Key, Names] = MappingProxyType({})
+    level_weights: Mapping[int, Floats] = MappingProxyType({})
+
+    @classmethod
+    def one(cls, w: Floats, b: float) -> "Candidates":
+        """Take one θ whose weights are in the order of the columns already."""
+        return cls(w[None, :], np.array([b]), False, None, None)
+
+    def weights_of(self, role: Key) -> Floats:
+        """Give the weights of a category's levels, wherever it stands in each candidate's sum."""
+        columns = self.columns or ()
+        own = [weights for i, weights in self.level_weights.items() if columns[i] == role]
+        return np.asarray(np.sum(own, axis=0))
+
+    def flat(self) -> Floats:
+        """Give each candidate's weights in the order of `features`, with the levels in a row."""
+        w = self.on_columns(self.features).w
+        return self._with_levels(w, {role: self.weights_of(role) for role in self.levels})
+
+    def with_flat(self, theta: Floats) -> "Candidates":
+        """Give one θ other values, which are in the order of `flat` with b last."""
+        w, level_weights, first = np.zeros_like(self.w), {}, 0
+        for i in range(w.shape[1]):
+            if i in self.level_weights:
+                level_weights[i] = theta[None, first : first + self.level_weights[i].shape[1]]
+                first += level_weights[i].shape[1]
+            else:
+                w[0, i], first = theta[first], first + 1
+        return self._replace(w=w, b=theta[-1:], level_weights=level_weights)
+
+    def each_w(self) -> list[list[Any]]:
+        """Give each candidate's weights as Python values, with a dict by level for a category."""
+        each: list[list[Any]] = self.w.tolist()
+        for i, role in enumerate(self.columns or ()):
+            if isinstance(role, Key):
+                for w, weights in zip(each, self.level_weights[i].tolist(), strict=True):
+                    w[i] = dict(zip(self.levels[role], weights, strict=True))
+        return each
+
+    def _with_levels(self, values: Floats, by_level: Mapping[Key, Floats]) -> Floats:
+        """Put the values of each category's levels in place of its column."""
+        parts, done = [], 0
+        for i, name in enumerate(self.features or () if by_level else ()):
+            if isinstance(name, Key):
+                parts += [values[:, done:i], by_level[name]]
+                done = i + 1
+        return np.hstack([*parts, values[:, done:]]) if parts else values
 
     def unpack(self, values: Any) -> PerCandidate:
         """Shape one value per candidate as the user expects."""
@@ -29,12 +80,14 @@ class Candidates(NamedTuple):
             return values
         return values.item(0) if values.ndim == 1 else values[0]
 
-    def unpack_gradients(self, gradients: Floats) -> Floats:
+    def unpack_gradients(
+        self, gradients: Floats, by_level: Mapping[Key, Floats] | None = None
+    ) -> Floats:
         """Shape one gradient per candidate as the user expects: in w's order, with b last."""
         if self.columns != self.features:
             position = {name: i for i, name in enumerate(self.columns or ())}
             gradients = gradients[:, [*(position[name] for name in self.features or ()), -1]]
-        unpacked: Floats = self.unpack(gradients)
+        unpacked: Floats = self.unpack(self._with_levels(gradients, by_level or {}))
         return unpacked
 
     def shape_for(self, n_rows: int) -> tuple[int, ...]:
@@ -51,7 +104,13 @@ class Candidates(NamedTuple):
             if name not in position:
                 raise unknown_column(name, columns, owner)
             w[:, position[name]] += weights
-        return self._replace(w=w, columns=columns)
+        level_weights = {position[role]: self.weights_of(role) for role in self.levels}
+        return self._replace(w=w, columns=columns, level_weights=level_weights)
+
+
+def column_names(columns: Names | None) -> Names | None:
+    """Give the name of each column, whether it is a feature or a category."""
+    return columns and tuple(name.name if isinstance(name, Key) else name for name in columns)
 
 
 class Offer(NamedTuple):
@@ -87,7 +146,8 @@ def line_up(thetas: Thetas, offer: Offer) -> Candidates:
     orders = [_columns_for(part, offer) for part in thetas.parts]
     if len(orders) == 1:
         (part,) = thetas.parts
-        return Candidates(part.w, part.b, thetas.many, orders[0], orders[0])
+        candidates = Candidates(part.w, part.b, thetas.many, orders[0], orders[0])
+        return _with_categories(candidates, thetas, orders) if part.levels else candidates
     b = np.concatenate([part.b for part in thetas.parts])
     if isinstance(offer.columns, int):
         return Candidates(np.vstack([part.w for part in thetas.parts]), b, True, None, None)
@@ -100,7 +160,34 @@ def line_up(thetas: Thetas, offer: Offer) -> Candidates:
         w[first : first + len(part.b), positions[order or ()]] = part.w
         first += len(part.b)
     features = tuple(dict.fromkeys(name for order in distinct for name in order))
-    return Candidates(w, b, True, columns, features)
+    candidates = Candidates(w, b, True, columns, features)
+    has_levels = any(part.levels for part in thetas.parts)
+    return _with_categories(candidates, thetas, orders) if has_levels else candidates
+
+
+def _with_categories(
+    candidates: Candidates, thetas: Thetas, orders: list[Names | None]
+) -> Candidates:
+    levels: dict[Key, Names] = {}
+    for part in thetas.parts:
+        for role, (keys, _) in part.levels.items():
+            if levels.setdefault(role, keys) != keys:
+                levels[role] = tuple(filter(set(keys).__contains__, levels[role]))
+    columns, first = candidates.columns or (), 0
+    weights = {
+        i: np.zeros((len(candidates.b), len(levels[name])))
+        for i, name in enumerate(columns)
+        if isinstance(name, Key)
+    }
+    for part, order in zip(thetas.parts, orders, strict=True):
+        position = dict(zip(order or (), _positions_in(columns, order or ()), strict=True))
+        for role, (keys, own) in part.levels.items():
+            if keys != levels[role]:
+                place = {key: i for i, key in enumerate(keys)}
+                own = own[:, [place[key] for key in levels[role]]]
+            weights[position[role]][first : first + len(part.b)] = own
+        first += len(part.b)
+    return candidates._replace(levels=levels, level_weights=weights)
 
 
 def _columns_for(part: Parameters, offer: Offer) -> Names | None:

@@ -1,12 +1,15 @@
 """The usual slips of a beginner, guessed from the arguments once they have been refused."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
-from linloss._base.errors import Message, decimal_comma_hint, message_of, with_hint
+from linloss._base.errors import Message, Option, decimal_comma_hint, message_of, with_hint
 from linloss._base.types import Floats
+from linloss._sources.files.names import loosely
 from linloss._sources.files.table import names_files
 from linloss._sources.row_order import is_duckdb
 
@@ -74,3 +77,28 @@ def _shape(given: Any) -> tuple[int, ...]:
     # DuckDB would run its query to give a shape.
     shape = () if is_duckdb(given) else getattr(given, "shape", ())
     return shape if isinstance(shape, tuple) and all(type(n) is int for n in shape) else ()
+
+
+@contextmanager
+def naming_categories(features: Any) -> Iterator[None]:
+    """Where a feature holds text, add to the error that it could be a category."""
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        message = message_of(error)
+        if isinstance(message, Message) and re.search("real number|not a number", message.cause):
+            name = _column_in(message)
+            named = [features] if isinstance(features, str) else features
+            if name is not None and (named is None or loosely(name) in map(loosely, named)):
+                option = Option("categories", example=repr([name]))
+                with_hint(
+                    error,
+                    Message("To give each of its values a weight, use {option}", option=option),
+                )
+        raise
+
+
+def _column_in(message: Message) -> Any:
+    """Find the name of the column that a message is about."""
+    inner = (_column_in(part) for part in message.parts.values() if isinstance(part, Message))
+    return message.parts.get("name", next((name for name in inner if name is not None), None))

@@ -1,6 +1,7 @@
 """The rules for w and b, before they meet any data."""
 
 from collections.abc import Hashable, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,11 +18,20 @@ from linloss._base.errors import (
 from linloss._base.types import Floats, Names, ParameterLike
 from linloss._core import floats_from_list
 from linloss._inputs.kinds import is_pandas, open_data, open_values
+from linloss._inputs.models import as_theta, is_model
 from linloss._inputs.pairing import check_indexes
-from linloss._model.theta import Theta
+from linloss._model.levels import checked_levels
+from linloss._sources.keys import Key
 from linloss._sources.memory import MemoryTable
 from linloss._sources.table import list_names
 from linloss._sources.values import Values
+
+
+class Levels(NamedTuple):
+    """A category of a model."""
+
+    keys: Names
+    weights: Floats  # The shape is (K, number of levels).
 
 
 class Parameters(NamedTuple):
@@ -32,6 +42,8 @@ class Parameters(NamedTuple):
     names: Names | None
     numbered: bool = False  # Whether the names are 0, 1, …, which pandas also uses for none.
     label: Label = "w"  # What a message calls these weights.
+    # A category stands among the names as its role, with 0 in w, and has its weights here.
+    levels: Mapping[Key, Levels] = MappingProxyType({})
 
 
 class Thetas(NamedTuple):
@@ -42,6 +54,15 @@ class Thetas(NamedTuple):
 
 
 def check_theta(w: ParameterLike, b: ParameterLike) -> Thetas:
+    """Check weights and intercepts, or one model with None for b."""
+    if b is None:
+        w, b = as_theta(w) or (w, b)
+    elif is_model(w):
+        raise type_error(
+            "w is a whole {kind}, which has its own b: leave b out", kind=type(w).__name__
+        )
+    if isinstance(w, Mapping) and any(isinstance(each, Mapping) for each in w.values()):
+        return _check_with_categories(w, b)
     if isinstance(w, list | tuple) and w and (isinstance(w[0], Mapping) or is_pandas(w[0])):
         return _check_list_of_named(w, b)
     names, weights = _named_weights(w)
@@ -57,6 +78,22 @@ def check_theta(w: ParameterLike, b: ParameterLike) -> Thetas:
     return Thetas([Parameters(np.ascontiguousarray(weights), intercepts, names, numbered)], many)
 
 
+def _check_with_categories(w: Mapping[Hashable, Any], b: Any) -> Thetas:
+    levels, others = {}, {}
+    for name, given in w.items():
+        if not isinstance(given, Mapping):
+            others[name] = given
+            continue
+        role, label, by_level = Key("X", name), f"w[{name!r}]", checked_levels(name, given)
+        levels[role] = Levels(tuple(by_level), _by_name(by_level, label))
+        _check_finite(levels[role].weights, label, levels[role].keys)
+        others[role] = np.zeros(levels[role].weights.shape[:-1])
+    (part,), many = check_theta(others, b)
+    for role, (keys, weights) in levels.items():
+        levels[role] = Levels(keys, np.broadcast_to(weights, (len(part.b), len(keys))))
+    return Thetas([part._replace(levels=levels)], many)
+
+
 def check_one_theta(w: ParameterLike, b: ParameterLike) -> Thetas:
     theta = check_theta(w, b)
     if theta.many:
@@ -70,10 +107,11 @@ def check_one_theta(w: ParameterLike, b: ParameterLike) -> Thetas:
 
 
 def check_named_thetas(thetas: Mapping[Any, Any]) -> Thetas:
-    """Check the pairs (w, b) of a comparison, which may weigh different features."""
+    """Check the models or pairs (w, b) of a comparison, which may weigh different features."""
     if not isinstance(thetas, Mapping) or not thetas:
         raise value_error(
-            'thetas must map names to pairs (w, b), as in {{"A": (w, b)}}, got {given}',
+            'thetas must map names to models or to pairs (w, b), as in {{"A": (w, b)}}, got '
+            "{given}",
             given=repr(thetas)[:40],
         )
     return _check_alike(list(thetas.values())) or Thetas(
@@ -100,9 +138,11 @@ def _check_alike(thetas: list[Any]) -> Thetas | None:
 
 def _check_candidate(name: Hashable, theta: Any) -> Parameters:
     label = Deferred(_candidate_label, name)
+    theta = as_theta(theta) or theta
     if not isinstance(theta, tuple | list) or len(theta) != 2:
         refusal = type_error(
-            "{label} must be a Theta or a pair (w, b), got {given}",
+            "{label} must be a Theta, a Fit, an estimator, a column's name or a pair (w, b), got "
+            "{given}",
             label=label,
             given=repr(theta)[:40],
         )
@@ -127,9 +167,14 @@ def _check_list_of_named(ws: Any, b: Any) -> Thetas:
     """Check K dicts or series, each of which keeps its own order of the names."""
     pairs = list(zip(ws, _check_intercepts(b, len(ws))[0].tolist(), strict=True))
     thetas = check_named_thetas(dict(enumerate(pairs)))
-    if len({frozenset(part.names or ()) for part in thetas.parts}) > 1:
+    if len({_all_names(part) for part in thetas.parts}) > 1:
         raise value_error("the candidates in w must each give one weight to the same names")
     return thetas
+
+
+def _all_names(part: Parameters) -> frozenset[Hashable]:
+    levels = ((role, frozenset(each.keys)) for role, each in part.levels.items())
+    return frozenset([*(part.names or ()), *levels])
 
 
 def _check_intercepts(b: Any, n_candidates: int | None) -> tuple[Floats, bool]:
@@ -161,8 +206,6 @@ def _named_weights(w: Any) -> tuple[Names | None, Floats]:
                 "w must name each feature once, got {names}", names=list_names(list(labels))
             )
         return tuple(labels), _floats(w.to_numpy(), "w")
-    if isinstance(w, Theta):
-        raise type_error("w must be the weights, got a whole Theta: pass *theta for w and b")
     if not isinstance(w, (Mapping, list, tuple, np.ndarray, str, float, int)):
         table = open_data(w, "w")
         if isinstance(table, MemoryTable):
@@ -173,23 +216,31 @@ def _named_weights(w: Any) -> tuple[Names | None, Floats]:
             )
     if not isinstance(w, Mapping):
         return None, _floats(w, "w")
+    return tuple(w), _by_name(w, "w")
+
+
+def _by_name(w: Mapping[Hashable, Any], label: str) -> Floats:
+    """Give a mapping's values side by side, with the shape (d,) or (K, d)."""
     if (plain := floats_from_list(list(w.values()))) is not None:
-        return tuple(w), plain.T
-    weights = [_floats(value, f"w[{name!r}]") for name, value in w.items()]
+        return plain.T
+    weights = [_floats(value, f"{label}[{name!r}]") for name, value in w.items()]
     shapes = {weight.shape for weight in weights} - {()}
     if len(shapes) > 1 or any(len(shape) > 1 for shape in shapes):
         raise value_error(
             "w must map each name to a number or to K numbers, got shapes {shapes}", shapes=shapes
         )
     if shapes:
-        return tuple(w), np.stack(np.broadcast_arrays(*weights), axis=1)
-    return tuple(w), np.array(weights, dtype=np.float64)
+        return np.stack(np.broadcast_arrays(*weights), axis=1)
+    return np.array(weights, dtype=np.float64)
 
 
 def _floats(data: Any, label: str) -> Floats:
     if data is None:
         if label == "b":
-            raise type_error("b is required (0 for no intercept), got None")
+            raise type_error(
+                "b is required beside weights (0 for no intercept), and may be left out only after "
+                "a whole model, such as a Theta or a Fit"
+            )
         raise type_error("{label} is required, got None", label=label)
     if type(data) is float or (type(data) is np.ndarray and data.dtype == np.float64):
         return np.array(data)

@@ -7,6 +7,8 @@ from linloss._base.errors import type_error, value_error
 from linloss._base.types import DataLike, Missing
 from linloss._core.config import config_context
 from linloss._inputs.data import check_data
+from linloss._inputs.line_up import column_names
+from linloss._inputs.models import as_theta
 from linloss._inputs.theta import check_named_thetas
 from linloss._lesson.page import Lesson
 from linloss._render.symbols import theta_name
@@ -30,7 +32,7 @@ def lesson(
 
     Args:
         X, y, missing: As for `mean_loss`.
-        thetas: One `Theta` or pair (w, b), or one for each name. The first five are written out.
+        thetas: One model or pair (w, b), or one for each name. The first five are written out.
         features, unit, lang: As for `explain`.
 
     Examples:
@@ -41,6 +43,7 @@ def lesson(
     """
     with config_context(lang=lang):
         is_named = isinstance(thetas, Mapping)
+        thetas = as_theta(thetas) or thetas
         if not is_named and not _is_one_pair(thetas):
             raise type_error(
                 "thetas must be one pair (w, b), or map names to pairs, got {given}",
@@ -51,9 +54,12 @@ def lesson(
         given = check_named_thetas(named)
         _check_names(named)
         data, candidates = check_data(X, y, given, None, missing)
-        rows = candidates.on_columns(candidates.features).w.tolist()
+        rows: list[Any] = candidates.on_columns(candidates.features).each_w()
+        names = column_names(candidates.features) or ()
+        if len(set(names)) < len(names):
+            raise value_error("a lesson needs each column to be a category in every θ, or in none")
         if candidates.features and (data.names or any(part.names for part in given.parts)):
-            rows = [dict(zip(candidates.features, row, strict=True)) for row in rows]
+            rows = [dict(zip(names, row, strict=True)) for row in rows]
         filled = dict(zip(named, zip(rows, candidates.b.tolist(), strict=True), strict=True))
         options: dict[str, Any] = {"features": features, "unit": unit, "missing": missing}
         explanations = [

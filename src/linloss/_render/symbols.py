@@ -3,6 +3,8 @@
 import re
 from collections.abc import Hashable, Sequence
 
+from linloss._base.keys import as_text
+
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SUPERSCRIPTS = str.maketrans("(0123456789)", "⁽⁰¹²³⁴⁵⁶⁷⁸⁹⁾")
 
@@ -25,6 +27,10 @@ def weight_labels(names: Sequence[Hashable] | None, n_features: int) -> list[str
         f"{of_feature('w', i)} ({name})" if str(name).strip() == "b" else str(name)
         for i, name in enumerate(names)
     ]
+
+
+def level_label(category: Hashable, level: Hashable) -> str:
+    return f"{category} = {as_text(level)}"
 
 
 def theta_name(name: object) -> str:

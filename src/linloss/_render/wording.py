@@ -1,7 +1,9 @@
 """Phrases, numbers and lists, as each language writes them."""
 
 import math
+from collections.abc import Hashable, Sequence
 
+from linloss._base.keys import as_text
 from linloss._base.language import NO_BREAK_SPACE, translated
 from linloss._render import numbers
 
@@ -32,16 +34,19 @@ class Wording:
     def examples(self, n: int) -> str:
         return self.say("1 example") if n == 1 else self.say("{n} examples", n=self.count(n))
 
+    def groups(self, n: int) -> str:
+        return self.say("1 group") if n == 1 else self.say("{n} groups", n=self.count(n))
+
     def listed(self, items: list[str]) -> str:
         """Separate numbers, by semicolons where a comma could be taken for part of one."""
         if self.french:
             return f"{NO_BREAK_SPACE}; ".join(items)
         return ("; " if any("," in item for item in items) else ", ").join(items)
 
-    def names(self, names: list[str], limit: int = 8) -> str:
+    def names(self, names: Sequence[Hashable], limit: int = 8) -> str:
         """List names in a sentence, cutting a long list short."""
         if len(names) > limit:
-            shown = ", ".join(names[:limit])
+            shown = ", ".join(map(as_text, names[:limit]))
             return self.say("{shown} and {n} more", shown=shown, n=self.count(len(names) - limit))
-        *first, last = names
+        *first, last = map(as_text, names)
         return self.say("{first} and {last}", first=", ".join(first), last=last) if first else last

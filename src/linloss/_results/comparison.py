@@ -5,6 +5,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from linloss._base.types import Floats
 from linloss._render.arithmetic import ELLIPSIS, Example, WorkedExample
 from linloss._render.document import Element, Grid, Heading, Paragraph
 from linloss._render.markup import lowered
@@ -13,6 +16,9 @@ from linloss._render.symbols import of_row, theta_name
 from linloss._render.wording import Wording
 from linloss._results.result import Result, skipped_note
 
+_TIE = 1e-12  # A relative gap this small is float rounding.
+_LEADERS_SHOWN = 10
+_CANDIDATES_IN_BRIEF = 4
 # On a few rows, a gap that never varies is a coincidence, and no measure of its uncertainty.
 _FEW_ROWS = 30
 _NO_SPREAD = 1e-6  # Rounding can leave a standard error of this share of the gap in place of 0.
@@ -68,6 +74,17 @@ class Comparison(Result):
             *map(Paragraph, _verdict(self, wording)),
         ]
 
+    def _in_brief(self, wording: Wording) -> list[tuple[str, str]]:
+        shown = list(self.mean_loss.items())[:_CANDIDATES_IN_BRIEF]
+        cells = [("n", wording.count(self.n))]
+        cells += [(f"𝓛({name})", wording.number(value)) for name, value in shown]
+        cells.append((wording.say("best"), wording.say("(tie)") if self.tied else str(self.best)))
+        for second in self._leaders[1:2]:
+            error = self.gap_standard_error[second.name]
+            cells.append((wording.say("lead"), wording.number(self.gap[second.name])))
+            cells.append((wording.say("standard error"), wording.number(error)))
+        return cells
+
     def _for_lesson(self, wording: Wording) -> list[Element]:
         """Say which θ is better on these examples, and claim nothing about others."""
         best, second = self.best, self._leaders[1].name
@@ -91,7 +108,7 @@ class Comparison(Result):
         if self._rows:
             leaders = tuple(sorted(leaders, key=lambda each: list(self.mean_loss).index(each.name)))
         n_parameters = len(leaders[0].differing_values)
-        more = [ELLIPSIS] * (n_parameters < len(self.differing))
+        more = [ELLIPSIS] * (0 < n_parameters < len(self.differing))
         header = [
             wording.say("candidate"),
             *self.differing[:n_parameters],
@@ -134,6 +151,39 @@ class Comparison(Result):
         return lowered("θ", short) if self._rows or in_lesson else short
 
 
+class Entrants(NamedTuple):
+    """The candidates of a comparison, whichever rows they are scored on."""
+
+    names: list[Hashable]
+    differing: tuple[str, ...]
+    shown_values: Floats  # Each one's values of the first few parameters that differ.
+    b: Floats
+
+    def compared(
+        self, n: int, n_skipped: int, n_effective: float, mean_loss: Floats, errors: Floats
+    ) -> Comparison:
+        names, ranking = self.names, np.argsort(mean_loss, kind="stable").tolist()
+        best, gap = ranking[0], mean_loss - mean_loss.min()
+        return Comparison(
+            best=names[best],
+            tied=tuple(
+                names[k] for k in np.flatnonzero(gap <= _TIE * mean_loss[best]) if k != best
+            ),
+            mean_loss=dict(zip(names, mean_loss.tolist(), strict=True)),
+            gap=dict(zip(names, gap.tolist(), strict=True)),
+            gap_standard_error=dict(zip(names, errors.tolist(), strict=True)),
+            differing=self.differing,
+            n=n,
+            n_skipped=n_skipped,
+            _leaders=tuple(
+                Contender(names[k], self.shown_values[k].tolist(), float(self.b[k]), [], [])
+                for k in ranking[:_LEADERS_SHOWN]
+            ),
+            _rows=(),
+            _n_effective=n_effective,
+        )
+
+
 def chance_limit(n: int) -> float:
     """How many standard errors chance exceeds one time in twenty: Student's t, within 2 %."""
     freedom = n - 1
@@ -154,11 +204,12 @@ def _verdict(comparison: Comparison, wording: Wording) -> list[str]:
         return [wording.say("There is only one candidate.")]
     if not comparison.differing:
         return [wording.say("The candidates have the same parameters.")]
-    differ = wording.say(
-        "The candidates differ in {names}.", names=wording.names(list(comparison.differing))
-    )
+    differ = []
+    if comparison._leaders[0].differing_values:
+        names = wording.names(comparison.differing)
+        differ.append(wording.say("The candidates differ in {names}.", names=names))
     if comparison.tied:
-        return [differ, _tie(comparison, wording)]
+        return [*differ, _tie(comparison, wording)]
 
     best, second = comparison.best, comparison._leaders[1].name
     gap, error = comparison.gap[second], comparison.gap_standard_error[second]
@@ -166,7 +217,7 @@ def _verdict(comparison: Comparison, wording: Wording) -> list[str]:
     lead = {"best": best, "second": second, "gap": wording.number(gap)}
     if comparison.n == 1 or math.isnan(error):
         return [
-            differ,
+            *differ,
             wording.say(
                 "The best is {best}, ahead of {second} by {gap}. One example gives no standard "
                 "error, and says nothing about others.",
@@ -193,7 +244,7 @@ def _verdict(comparison: Comparison, wording: Wording) -> list[str]:
             "serve to choose the candidates; it says nothing about data of another kind."
         )
     return [
-        differ,
+        *differ,
         wording.say(
             "The best is {best}, ahead of {second} by {gap} ± {error} (one standard error).",
             **lead,

@@ -1,6 +1,7 @@
 """What all results share. The code that formats them loads only when one is first shown."""
 
 import importlib
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -61,6 +62,10 @@ class Result:
         """Say what the result shows, in any format."""
         raise NotImplementedError
 
+    def _in_brief(self, wording: Wording) -> list[tuple[str, str]]:
+        """Give the headings and the cells of the result's row in a table of groups."""
+        raise NotImplementedError
+
 
 def skipped_note(wording: Wording, n_skipped: int) -> list[Element]:
     return (
@@ -75,6 +80,16 @@ def skipped_note(wording: Wording, n_skipped: int) -> list[Element]:
         if n_skipped
         else []
     )
+
+
+def first_and_last(n_rows: int, most: int, row: Callable[[int], list[str]]) -> list[list[str]]:
+    """Write the rows of a grid or, if there are too many, the first and the last few."""
+    if n_rows <= most:
+        return list(map(row, range(n_rows)))
+    first, last = (
+        list(map(row, range(start, start + most // 3))) for start in (0, n_rows - most // 3)
+    )
+    return [*first, ["⋯"] * len(first[0]), *last]
 
 
 def renderer(form: str) -> Any:

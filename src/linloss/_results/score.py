@@ -68,3 +68,18 @@ class Score(Result):
             *([Paragraph(note)] if shown < n_candidates else []),
             *skipped_note(wording, self.n_skipped),
         ]
+
+    def _in_brief(self, wording: Wording) -> list[tuple[str, str]]:
+        if np.ndim(self.mean_loss):
+            shown = self.mean_loss[:_CANDIDATES_SHOWN]
+            measures = {f"𝓛(θ[{k}])": value for k, value in enumerate(shown)}
+        else:
+            measures = {
+                "𝓛": self.mean_loss,
+                "RMSE": self.rmse,
+                "MAE": self.mae,
+                wording.say("mean error"): self.mean_error,
+                "R²": self.r2,
+            }
+        cells = [(label, wording.number(value)) for label, value in measures.items()]
+        return [("n", wording.count(self.n)), *cells]

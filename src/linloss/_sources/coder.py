@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from linloss._base.errors import message_of
 from linloss._base.keys import as_group_key, as_level, not_whole
 from linloss._core import Numbering, translate
-from linloss._sources.keys import Numbered
+from linloss._sources.numbered import Numbered
 
 Codes: TypeAlias = NDArray[np.int32]
 

@@ -7,7 +7,7 @@ import numpy as np
 from narwhals.stable.v2 import dependencies as kinds
 from numpy.typing import NDArray
 
-from linloss._sources.keys import Numbered, numbered_array
+from linloss._sources.numbered import Numbered, numbered_array
 from linloss._sources.values import Values
 
 

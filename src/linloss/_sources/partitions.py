@@ -14,10 +14,17 @@ import numpy as np
 from linloss._base.errors import Message, value_error
 from linloss._base.language import language
 from linloss._base.types import Floats
-from linloss._core import Totals
 from linloss._core.config import config_context
 from linloss._sources.row_order import reordering_steps
-from linloss._sources.source import Placed, Source, numbered_from, wrong_length
+from linloss._sources.source import (
+    Coders,
+    Merging,
+    Placed,
+    Role,
+    Source,
+    numbered_from,
+    wrong_length,
+)
 from linloss._sources.table import FromZero
 
 _MERGED_AT_ONCE = 8
@@ -32,10 +39,10 @@ class _Partition(Source):
         self.n_rows, self._local = local.n_rows, local
         self._number, self._first_row = number, first_row
 
-    def batches(self) -> Iterator[Placed]:
+    def batches(self, coders: Coders) -> Iterator[Placed]:
         start = 0
-        for batch, _ in self._local.batches():
-            yield Placed(batch, numbered_from(start, self._place))
+        for batch, _, codes in self._local.batches(coders):
+            yield Placed(batch, numbered_from(start, self._place), codes)
             start += batch.n_rows
 
     def _place(self, row: int) -> str:
@@ -49,7 +56,7 @@ class _Partition(Source):
 class DaskSource(Source):
     """`open_local(X, *others)` checks one partition, as it would any data in memory."""
 
-    def __init__(self, X: Any, others: dict[str, Any], open_local: Callable[..., Source]) -> None:
+    def __init__(self, X: Any, others: dict[Role, Any], open_local: Callable[..., Source]) -> None:
         self._open_local = open_local
         self._is_frame = not isinstance(X, dask.array.Array)
         if not self._is_frame:
@@ -68,7 +75,7 @@ class DaskSource(Source):
             return list(collection.to_delayed(optimize_graph=self._optimize_arrays).ravel())
         return list(collection.to_delayed(optimize_graph=self._optimize_frames))
 
-    def _split_like_X(self, label: str, other: Any) -> Sequence[Any]:
+    def _split_like_X(self, label: Role, other: Any) -> Sequence[Any]:
         n_parts = len(self._row_counts)
         if not getattr(other, "ndim", 0):  # It is a column's name.
             return [other] * n_parts
@@ -112,17 +119,17 @@ class DaskSource(Source):
         )
         return [run(*partition) for partition in self._partitions()]
 
-    def batches(self) -> Iterator[Placed]:
+    def batches(self, coders: Coders) -> Iterator[Placed]:
         for number, first_row, *data in self._partitions():
             local = self._open_local(*dask.compute(*data))
-            yield from _Partition(local, number, first_row).batches()
+            yield from _Partition(local, number, first_row).batches(coders)
 
-    def fold(self, total: Callable[[Source], Totals]) -> Totals:
+    def fold(self, total: Callable[[Source], Merging]) -> Merging:
         level = self._tasks(total)
         while len(level) > 1:
             starts = range(0, len(level), _MERGED_AT_ONCE)
             level = [dask.delayed(_merge)(*level[i : i + _MERGED_AT_ONCE]) for i in starts]
-        totals: Totals = level[0].compute()
+        totals: Merging = level[0].compute()
         return totals
 
     def map(self, per_row: Callable[[Source], Floats], shape: tuple[int, ...]) -> Any:
@@ -145,5 +152,5 @@ def _run_partition(
         return function(_Partition(open_local(*data), number, first_row))
 
 
-def _merge(*totals: Totals) -> Totals:
+def _merge(*totals: Any) -> Any:
     return functools.reduce(operator.add, totals)

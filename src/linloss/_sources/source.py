@@ -1,18 +1,24 @@
 """A source yields X, and the columns that have a role beside it, as batches for the core."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from linloss._base.errors import Message, value_error
 from linloss._base.types import Floats, Names
-from linloss._core import TILE_ROWS, Batch, Totals
-from linloss._sources.table import FromZero, Place, Table
+from linloss._core import TILE_ROWS, Batch
+from linloss._sources.coder import Coder, Codes
+from linloss._sources.keys import Key, open_keys
+from linloss._sources.table import FromZero, Piece, Place, Table
 from linloss._sources.values import Values, array_values, in_slices
+
+Role: TypeAlias = str | Key  # It is "y", "sample_weight", or that of a column of keys.
+Coders: TypeAlias = Mapping[Key, Coder]
+Merging = TypeVar("Merging")  # What is kept of some rows, to which that of others can be added.
 
 
 class Rows(NamedTuple):
@@ -44,6 +50,7 @@ class Rows(NamedTuple):
 class Placed(NamedTuple):
     batch: Batch
     place: Place
+    codes: Mapping[Key, Codes]
 
 
 class Source(ABC):
@@ -55,10 +62,10 @@ class Source(ABC):
     empty_rows: Sequence[int] = ()
 
     @abstractmethod
-    def batches(self) -> Iterator[Placed]:
-        """Yield every row, in order."""
+    def batches(self, coders: Coders) -> Iterator[Placed]:
+        """Yield every row, in order, with the codes of the keys that have a coder."""
 
-    def fold(self, total: Callable[["Source"], Totals]) -> Totals:
+    def fold(self, total: Callable[["Source"], Merging]) -> Merging:
         """Get the totals. A source in several parts applies `total` to each and adds them."""
         return total(self)
 
@@ -78,7 +85,7 @@ class Source(ABC):
         return ()
 
 
-def wrong_length(label: str, n_values: int, n_rows: int | str) -> ValueError:
+def wrong_length(label: Role, n_values: int, n_rows: int | str) -> ValueError:
     return value_error(
         "{label} must have one value per row of X ({n_rows}), got {n_values}",
         label=label,
@@ -94,30 +101,56 @@ def numbered_from(first_row: int, place: Place | None = None) -> Place:
 
 
 class MemorySource(Source):
-    """A matrix or a list of columns, with the other columns by role: "y" and "sample_weight"."""
+    """A matrix or a list of columns, with the other columns by role.
+
+    A role in the list stands for a category of the model, which reaches the core as its codes.
+    """
 
     n_rows: int
 
-    def __init__(self, n_rows: int, X: Values | list[Values], roles: dict[str, Values]) -> None:
+    def __init__(
+        self, n_rows: int, X: Values | Sequence[Values | Key], roles: Mapping[Role, Values]
+    ) -> None:
         for role, values in roles.items():
             if values.shape[0] != n_rows:
                 raise wrong_length(role, values.shape[0], n_rows)
         self.n_rows, self._X, self._roles = n_rows, X, roles
+        self._numbers = {role: values for role, values in roles.items() if isinstance(role, str)}
 
     def in_memory(self) -> Sequence[Values]:
-        return [*self._roles.values(), *(self._X if isinstance(self._X, list) else [self._X])]
+        X = [self._X] if isinstance(self._X, Values) else self._X
+        return [*self._numbers.values(), *(each for each in X if isinstance(each, Values))]
 
-    def batches(self) -> Iterator[Placed]:
-        for start, n_rows, columns in in_slices(self.in_memory(), self.n_rows):
-            by_role, X = dict(zip(self._roles, columns, strict=False)), columns[len(self._roles) :]
-            batch = Batch(n_rows, X if isinstance(self._X, list) else X[0], **by_role)
-            yield Placed(batch, numbered_from(start))
+    def batches(self, coders: Coders) -> Iterator[Placed]:
+        keys = {id(self._roles[role]): self._roles[role] for role in coders}  # Each is read once.
+        for start, n_rows, columns in in_slices([*keys.values(), *self.in_memory()], self.n_rows):
+            remaining = iter(columns)
+            numbered = dict(zip(keys, remaining, strict=False))
+            by_role = dict(zip(self._numbers, remaining, strict=False))
+            codes = {
+                role: coder.encode(numbered[id(self._roles[role])])
+                for role, coder in coders.items()
+            }
+            if isinstance(self._X, Values):
+                X = next(remaining)
+            else:
+                X = [
+                    _with_nan(codes[each], coders[each])
+                    if isinstance(each, Key)
+                    else next(remaining)
+                    for each in self._X
+                ]
+            yield Placed(Batch(n_rows, X, **by_role), numbered_from(start), codes)
+
+
+def _with_nan(codes: Codes, coder: Coder) -> NDArray[Any]:
+    return np.where(codes < 0, np.nan, codes) if coder.has_gaps else codes
 
 
 class StreamedSource(Source):
     """A file or a query that is read piece by piece. A role holds values, or names a column."""
 
-    def __init__(self, table: Table, features: Names, roles: dict[str, Any]) -> None:
+    def __init__(self, table: Table, features: Names, roles: dict[Role, Any]) -> None:
         self._table, self._features = table, features
         self.once = getattr(table, "once", False)
         self._held = {role: given for role, given in roles.items() if isinstance(given, Values)}
@@ -126,10 +159,10 @@ class StreamedSource(Source):
     def in_memory(self) -> Sequence[Values]:
         return list(self._held.values())
 
-    def batches(self) -> Iterator[Placed]:
+    def batches(self, coders: Coders) -> Iterator[Placed]:
         """Cut the rows only where a tile ends, so that the sums are those of an array."""
         tile: list[Placed] = []  # The parts of a tile that lies across several pieces.
-        for first_row, n_rows, cut in self._pieces():
+        for first_row, n_rows, cut in self._pieces(coders):
             start = min(-first_row % TILE_ROWS, n_rows)
             stop = max(start, n_rows - (first_row + n_rows) % TILE_ROWS)
             tile += cut(0, start)
@@ -141,66 +174,84 @@ class StreamedSource(Source):
         if tile:
             yield _joined(tile)
 
-    def _pieces(self) -> Iterator[tuple[int, int, Callable[[int, int], Iterator[Placed]]]]:
+    def _pieces(
+        self, coders: Coders
+    ) -> Iterator[tuple[int, int, Callable[[int, int], Iterator[Placed]]]]:
         """Yield each piece's first row, its length, and a function that gives some of its rows."""
-        names = list(dict.fromkeys([*self._features, *self._named.values()]))
+        features = [name for name in self._features if not isinstance(name, Key)]
+        named = {role: name for role, name in self._named.items() if isinstance(role, str)}
+        named_keys = {role: name for role, name in self._named.items() if isinstance(role, Key)}
+        names = list(dict.fromkeys([*features, *named.values()]))
+        # A column that is read as numbers gives those numbers as its keys.
+        key_names = [name for name in dict.fromkeys(named_keys.values()) if name not in names]
+        read = partial(self._table.read, names, key_names)
         first_row = 0
         self.empty_rows = empty_rows = list[int]()
-        for piece in self._table.read(names):
+        for piece in read():
             if piece.empty_rows and self._held and not empty_rows:
-                self._drop_held_values_of_empty_rows(names)
+                self._drop_held_values_of_empty_rows(read())
             empty_rows += [first_row + row for row in piece.empty_rows]
             end = first_row + piece.n_rows
             columns = dict(zip(names, map(Values, piece.columns), strict=True))
-            roles = {role: columns[name] for role, name in self._named.items()}
+            keys = dict(zip(key_names, piece.keys, strict=True))
+            roles: dict[Role, Values] = {role: columns[name] for role, name in named.items()}
+            for key, name in named_keys.items():
+                roles[key] = keys[name] if name in keys else open_keys(columns[name].data, str(key))
             for role, values in self._held.items():
                 if values.shape[0] < end:
                     raise wrong_length(role, values.shape[0], Message("{n} or more", n=end))
                 roles[role] = values.rows(first_row, end)
-            X, place = [columns[name] for name in self._features], piece.place
-            yield (
-                first_row,
-                piece.n_rows,
-                partial(_cut, X, roles, place or numbered_from(first_row)),
-            )
+            X = [name if isinstance(name, Key) else columns[name] for name in self._features]
+            place = piece.place or numbered_from(first_row)
+            yield first_row, piece.n_rows, partial(_cut, X, roles, coders, place)
             first_row = end
         for role, values in self._held.items():
             if values.shape[0] != first_row:
                 raise wrong_length(role, values.shape[0], first_row)
 
-    def _drop_held_values_of_empty_rows(self, names: list[Any]) -> None:
+    def _drop_held_values_of_empty_rows(self, pieces: Iterator[Piece]) -> None:
         """Let a column in memory have a value for each empty row, as pandas gives it, or none."""
         n_rows, positions = 0, list[int]()
-        for piece in self._table.read(names):
+        for piece in pieces:
             positions += [n_rows + row + i for i, row in enumerate(piece.empty_rows)]
             n_rows += piece.n_rows + len(piece.empty_rows)
         for role, values in self._held.items():
             if values.shape[0] == n_rows:
                 kept = np.delete(np.arange(n_rows), positions)
-                self._held[role] = array_values(np.asanyarray(values.readable())[kept], role)
+                if isinstance(role, Key):
+                    self._held[role] = open_keys(np.asanyarray(values.data)[kept], str(role))
+                else:
+                    self._held[role] = array_values(np.asanyarray(values.readable())[kept], role)
 
 
 def _cut(
-    X: list[Values], roles: dict[str, Values], place: Place, start: int, stop: int
+    X: list[Values | Key],
+    roles: dict[Role, Values],
+    coders: Coders,
+    place: Place,
+    start: int,
+    stop: int,
 ) -> Iterator[Placed]:
     if start < stop:
-        X = [values.rows(start, stop) for values in X]
-        roles = {role: values.rows(start, stop) for role, values in roles.items()}
-        for batch, _ in MemorySource(stop - start, X, roles).batches():
-            yield Placed(batch, numbered_from(start, place))
+        X = [each if isinstance(each, Key) else each.rows(start, stop) for each in X]
+        slices = {id(values): values.rows(start, stop) for values in roles.values()}
+        roles = {role: slices[id(values)] for role, values in roles.items()}
+        for batch, _, codes in MemorySource(stop - start, X, roles).batches(coders):
+            yield Placed(batch, numbered_from(start, place), codes)
             start += batch.n_rows
 
 
 def _joined(parts: list[Placed]) -> Placed:
     if len(parts) == 1:
         return parts[0]
-    rows = Rows.joined([Rows(**batch.copy_rows(0, batch.n_rows)) for batch, _ in parts])
+    rows = Rows.joined([Rows(**batch.copy_rows(0, batch.n_rows)) for batch, _, _ in parts])
+    codes = {role: np.concatenate([part.codes[role] for part in parts]) for role in parts[0].codes}
 
     def place(row: int) -> str:
-        for batch, place_in_part in parts:
+        for batch, place_in_part, _ in parts:
             if row < batch.n_rows:
                 return place_in_part(row)
             row -= batch.n_rows
         raise IndexError(row)
 
-    return Placed(Batch(len(rows.X), *rows), place)
+    return Placed(Batch(len(rows.X), *rows), place, codes)

@@ -46,10 +46,10 @@ class Table(Protocol):
         """
 
 
-def list_names(names: Sequence[Hashable]) -> str:
+def list_names(names: Sequence[Hashable], most: int = _NAMES_SHOWN) -> str:
     """Quote names for a message, cutting a long list short."""
-    shown = ", ".join(repr(name) for name in names[:_NAMES_SHOWN])
-    hidden = len(names) - _NAMES_SHOWN
+    shown = ", ".join(repr(name) for name in names[:most])
+    hidden = len(names) - most
     return Message("{names} and {n} more", names=shown, n=hidden) if hidden > 0 else shown
 
 

@@ -12,16 +12,19 @@ from linloss import reference
 from linloss._base.errors import Argument, type_error, value_error
 from linloss._base.types import DataLike, Floats, Missing, Names, ParameterLike
 from linloss._core.config import config_context
+from linloss._engine.one_hot import OneHot, one_hot
 from linloss._engine.passes import total
 from linloss._engine.rows import head
 from linloss._inputs.data import Data, check_data, check_ordered
-from linloss._inputs.faults import check_can_read_twice, gradients_of
+from linloss._inputs.faults import check_can_read_twice
+from linloss._inputs.line_up import Candidates, column_names
 from linloss._inputs.theta import check_one_theta
 from linloss._render.arithmetic import Example
 from linloss._render.descent import Descent
-from linloss._render.symbols import theta_name
+from linloss._render.symbols import level_label, theta_name
 from linloss._results.explanation import Explanation
 from linloss._sources.source import Rows
+from linloss._verbs.mean_loss import loss_totals_and_gradients
 
 _MOST_ROWS = 10
 _LEADING_ROWS = 3  # Of more than _MOST_ROWS, these are written out.
@@ -31,7 +34,7 @@ def explain(
     X: DataLike,
     y: DataLike,
     w: ParameterLike,
-    b: ParameterLike,
+    b: ParameterLike = None,
     lang: str | None = None,
     *,
     name: str | None = None,
@@ -44,7 +47,8 @@ def explain(
     """Write out the calculation of 𝓛 as one would by hand.
 
     Up to ten rows are all written out, by the plain-Python reference. Of more, the first three
-    are, while 𝓛 covers them all at compiled speed.
+    are, while 𝓛 covers them all at compiled speed. Each level of a category that these rows have is
+    written as a feature of 0 or 1.
 
     Args:
         X, y, w, b, sample_weight, missing: As for `mean_loss`, with one θ.
@@ -69,27 +73,37 @@ def explain(
         rate = _checked_rate(learning_rate)
         data, theta = check_data(X, y, check_one_theta(w, b), sample_weight, missing)
         check_can_read_twice(data, "explain")
-        weights, intercept = theta.w[0].tolist(), float(theta.b[0])
-        labels = _labels(features, data.names, len(weights))
+        labels = _labels(features, column_names(data.names), data.n_features)
         # This pass also validates every row, so it comes before the reference sees any.
-        totals = total("mean_loss" if rate is None else "gradient", data, theta.w, theta.b)
-        n_shown = _MOST_ROWS if totals.n <= _MOST_ROWS else _LEADING_ROWS
+        if rate is None:
+            totals = total("mean_loss", data, theta)
+        else:
+            totals, gradient = loss_totals_and_gradients(data, theta)
+        positions, rows = head(data, _MOST_ROWS if totals.n <= _MOST_ROWS else _LEADING_ROWS)
+        shown = one_hot(rows, theta)
+        weights, intercept = shown.w[0].tolist(), float(theta.b[0])
         return Explanation(
             mean_loss=totals.means()["mean_loss"].item(),
             n=totals.n,
             n_skipped=totals.n_skipped,
             w=tuple(weights),
             b=intercept,
-            features=labels,
+            features=labels and _with_levels(labels, shown, theta),
             target=None if data.target is None else str(data.target),
             unit=unit,
-            examples=tuple(examples_of(*head(data, n_shown), weights, intercept)),
+            examples=tuple(examples_of(positions, shown.rows, weights, intercept)),
             lang=lang,
             name=None if name is None else theta_name(name),
-            step=None
-            if rate is None
-            else _descent(data, [*weights, intercept], gradients_of(totals)[0], rate),
+            step=None if rate is None else _descent(data, theta, rows, gradient, rate),
         )
+
+
+def _with_levels(labels: tuple[str, ...], shown: OneHot, theta: Candidates) -> tuple[str, ...]:
+    columns: Any = theta.columns
+    return tuple(
+        labels[i] if code is None else level_label(labels[i], theta.levels[columns[i]][code])
+        for i, code in shown.origins
+    )
 
 
 def examples_of(positions: list[int], rows: Rows, w: list[float], b: float) -> Iterator[Example]:
@@ -102,20 +116,21 @@ def examples_of(positions: list[int], rows: Rows, w: list[float], b: float) -> I
         yield Example(position, tuple(x), y, s, y_hat, reference.row_loss(y_hat, y))
 
 
-def _descent(data: Data, theta: list[float], gradient: Floats, rate: float) -> Descent:
-    moved = [value - rate * slope for value, slope in zip(theta, gradient.tolist(), strict=True)]
-    if not all(map(math.isfinite, moved)):
+def _descent(data: Data, theta: Candidates, rows: Rows, gradient: Floats, rate: float) -> Descent:
+    with np.errstate(over="ignore"):
+        moved = np.append(theta.flat(), theta.b) - rate * gradient
+    if not np.isfinite(moved).all():
         raise value_error(
             "{rate} is so large that θ overflows, got {given}: try a smaller one",
             rate=Argument("learning_rate"),
             given=rate,
         )
     try:
-        totals = total("mean_loss", data, np.array([moved[:-1]]), np.array(moved[-1:]))
-        mean_loss = totals.means()["mean_loss"].item()
+        mean_loss = total("mean_loss", data, theta.with_flat(moved)).means()["mean_loss"].item()
     except ValueError:  # The rows have been checked, so only an overflow is left.
         mean_loss = math.inf
-    return Descent(rate, tuple(gradient.tolist()), tuple(moved[:-1]), moved[-1], mean_loss)
+    slopes, w = (one_hot(rows, theta.with_flat(each)).w[0].tolist() for each in (gradient, moved))
+    return Descent(rate, (*slopes, gradient[-1].item()), tuple(w), moved[-1].item(), mean_loss)
 
 
 def _checked_rate(rate: Any) -> float | None:

@@ -1,10 +1,11 @@
 """`mean_loss` and `loss_and_gradient`."""
 
 from linloss._base.types import DataLike, Floats, Missing, ParameterLike, PerCandidate
-from linloss._core import shortcut
+from linloss._core import Totals, shortcut
 from linloss._engine.passes import total
-from linloss._inputs.data import check_data
+from linloss._inputs.data import Data, check_data
 from linloss._inputs.faults import gradients_of
+from linloss._inputs.line_up import Candidates
 from linloss._inputs.theta import check_theta
 
 
@@ -12,7 +13,7 @@ def mean_loss(
     X: DataLike,
     y: DataLike,
     w: ParameterLike,
-    b: ParameterLike,
+    b: ParameterLike = None,
     *,
     sample_weight: DataLike = None,
     missing: Missing = "raise",
@@ -31,7 +32,7 @@ def mean_loss(
     if result is not None:
         return result
     data, candidates = check_data(X, y, check_theta(w, b), sample_weight, missing)
-    totals = total("mean_loss", data, candidates.w, candidates.b)
+    totals = total("mean_loss", data, candidates)
     return candidates.unpack(totals.means()["mean_loss"])
 
 
@@ -39,14 +40,15 @@ def loss_and_gradient(
     X: DataLike,
     y: DataLike,
     w: ParameterLike,
-    b: ParameterLike,
+    b: ParameterLike = None,
     *,
     sample_weight: DataLike = None,
     missing: Missing = "raise",
 ) -> tuple[PerCandidate, Floats]:
     """Compute 𝓛 and its gradient: ∂𝓛/∂wᵢ = (2/N) Σ (ŷ − y)·xᵢ, then ∂𝓛/∂b = (2/N) Σ (ŷ − y).
 
-    The gradient is (d + 1,), in w's order with b last, or (K, d + 1) for K candidates.
+    The gradient is (d + 1,), in w's order with b last, or (K, d + 1) for K candidates. A
+    category has one entry for each of its levels.
 
     >>> loss_and_gradient([[50, 2], [30, 1]], [200, 115], [3, 10], 20)
     (62.5, array([-350.,  -15.,   -5.]))
@@ -55,7 +57,15 @@ def loss_and_gradient(
     if result is not None:
         return result
     data, candidates = check_data(X, y, check_theta(w, b), sample_weight, missing)
-    totals = total("gradient", data, candidates.w, candidates.b)
-    return candidates.unpack(totals.means()["mean_loss"]), candidates.unpack_gradients(
-        gradients_of(totals)
-    )
+    totals, gradients = loss_totals_and_gradients(data, candidates)
+    return candidates.unpack(totals.means()["mean_loss"]), gradients
+
+
+def loss_totals_and_gradients(data: Data, candidates: Candidates) -> tuple[Totals, Floats]:
+    if data.levels:
+        from linloss._engine.groups import total_gradients
+
+        totals, by_level = total_gradients(data, candidates)
+    else:
+        totals, by_level = total("gradient", data, candidates), {}
+    return totals, candidates.unpack_gradients(gradients_of(totals), by_level)

@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 
 from linloss._base.language import language
 from linloss._base.types import DataLike, Floats, Missing, ParameterLike
+from linloss._core import Batch
 from linloss._core.config import config_context
-from linloss._engine.passes import total
+from linloss._engine.passes import job_for, total
 from linloss._engine.rows import used_rows
 from linloss._inputs.data import check_data
-from linloss._inputs.faults import check_can_read_twice
+from linloss._inputs.faults import check_can_read_twice, overflow
 from linloss._inputs.theta import check_one_theta
 from linloss._render.wording import Wording
-from linloss._verbs.per_row import predict
 from linloss.plot._axes import add_colour_bar, figure_of, prepare_axes, set_title
 from linloss.plot._colours import LIGHT, palette_inside
 
@@ -35,7 +35,7 @@ def predicted_vs_observed(
     X: DataLike,
     y: DataLike,
     w: ParameterLike,
-    b: ParameterLike,
+    b: ParameterLike = None,
     *,
     unit: str | None = None,
     sample_weight: DataLike = None,
@@ -58,11 +58,15 @@ def predicted_vs_observed(
     with config_context(lang=lang):
         data, theta = check_data(X, y, check_one_theta(w, b), sample_weight, missing)
         check_can_read_twice(data, "predicted_vs_observed")
+        job = job_for("predict", data, theta)
 
         def predictions() -> Iterator[tuple[Floats, Any]]:
             for _, rows in used_rows(data):
                 if len(rows.X):
-                    yield predict(rows.X, theta.w[0], theta.b[0]), rows.y
+                    y_hat = np.empty((len(rows.X), 1))
+                    if job.run(Batch(len(y_hat), rows.X), job.start(), y_hat):
+                        raise overflow()
+                    yield y_hat[:, 0], rows.y
 
         n, low, high = 0, np.inf, -np.inf
         dots = []
@@ -74,7 +78,7 @@ def predicted_vs_observed(
                 dots.append(np.stack([observed, y_hat]))
         if n == 0:
             # This raises the error that says why there is no row.
-            total("mean_loss", data, theta.w, theta.b)
+            total("mean_loss", data, theta)
         margin = (
             max(0.05 * (high - low), 1e-12 * abs(high)) if high > low else 0.05 * abs(high) or 1.0
         )

@@ -26,7 +26,7 @@ def rulers(
     X: DataLike,
     y: DataLike,
     w: ParameterLike,
-    b: ParameterLike,
+    b: ParameterLike = None,
     *,
     name: str | None = None,
     unit: str | None = None,

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from linloss._base.errors import type_error, value_error
 from linloss._base.types import Floats
+from linloss._inputs.models import as_theta
 from linloss._inputs.theta import check_one_theta
 from linloss._render.symbols import of_feature, theta_name
 from linloss._results.summary import Summary
@@ -43,6 +44,11 @@ class Slice:
             raise type_error(
                 "summary must be a Summary, got {got}; make one with linloss.summarize(X, y)",
                 got=type(summary).__name__,
+            )
+        if summary.categories:
+            raise value_error(
+                "this figure shows 𝓛 over the weights of features and b, so its summary must have "
+                "no categories"
             )
         if not isinstance(candidates, Mapping | None):
             raise type_error(
@@ -114,10 +120,11 @@ class Slice:
         return np.where(loss <= _NOISE * self.mean_square_y, 0.0, loss)
 
     def vector(self, theta: Any) -> Floats:
+        theta = as_theta(theta) or theta
         if not is_pair(theta):
             raise type_error("each θ must be a Theta or a pair (w, b), got {got!r:.40}", got=theta)
-        aligned = self.summary._lined_up(check_one_theta(*theta))
-        return np.append(aligned.w, aligned.b)
+        candidates, w = self.summary._lined_up(check_one_theta(*theta))
+        return np.append(w, candidates.b)
 
     def _position(self, parameter: str | int) -> int:
         d = self.summary.n_features

@@ -55,6 +55,11 @@ cdef class Batch:
                 kernel.loops.copy_rows(self, column, 0, start, stop, &values[0])
         return copies
 
+    def inputs(self):
+        """Give X, y and the sample weights as the batch was given them."""
+        X = list(self.X_owner) if self.columns else self.X_owner
+        return X, self.y_owner, self.sample_weight_owner
+
     def arrow_memory(self):
         """Views of the bytes in which the Arrow values lie, valid while the batch lives."""
         cdef Segment segment

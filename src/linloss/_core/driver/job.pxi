@@ -6,46 +6,79 @@ cdef enum:
 
 @cython.final
 cdef class Job:
-    """The task of this name, for the candidates w of shape (K, d) and b of shape (K,)."""
+    """The task of this name, for the candidates w of shape (K, d) and b of shape (K,).
+
+    `levels` maps each column that holds a category's codes to its weights, of shape (K, levels).
+    """
 
     def __init__(
         self, str task, const double[:, ::1] w not None, const double[::1] b not None,
-        bint skip=False, const double[::1] constants=None,
+        bint skip=False, const double[::1] constants=None, dict levels=None,
     ):
         if not 0 < w.shape[0] == b.shape[0]:
             raise ValueError("expected one b for each of at least one w")
         self.w, self.b_values, self.b, self.constants = w, b, &b[0], constants
+        if levels:
+            set_levels(self, levels)
         choose_task(self, task)
         plan(self, skip)
 
     def __reduce__(self):
         constants = None if self.constants is None else np.asarray(self.constants)
         arrays = np.asarray(self.w), np.asarray(self.b_values), constants
-        return _unpickle_job, (self.task.name, self.skip, *arrays)
+        return _unpickle_job, (self.task.name, self.skip, *arrays, self.levels)
+
+    @property
+    def n_outputs(self):
+        """The number of values that the task writes for each row."""
+        width = self.shape.n_candidates if self.task.needs_y_hat else self.shape.n_features
+        return self.task.writes_rows * (width + 2 * self.task.copies_roles)
 
     def start(self):
         """Give the totals of no rows."""
         return empty_totals(self.task, self.shape)
 
-    def run(self, Batch batch not None, Totals totals not None, double[:, :] out=None):
+    def run(
+        self, Batch batch not None, Totals totals not None, double[:, :] out=None, rows=None
+    ):
         """Add a batch to the totals, and write what the task gives per row to `out`.
 
-        Return None, or the range of rows at which the totals ceased to be finite.
+        `rows` may choose a range of whole blocks. Return None, or the range of rows at which the
+        totals ceased to be finite.
         """
-        cdef Output output = Output(NULL, 0, 0)
-        cdef Py_ssize_t width = self.shape.n_candidates
+        cdef Py_ssize_t start = 0, stop = batch.n_rows, width
         totals.check_same_job(self.task, self.shape)
+        if rows is not None:
+            start, stop = rows.start, rows.stop
+            if not 0 <= start <= stop <= batch.n_rows or start % self.block_rows or (
+                stop % self.block_rows and stop < batch.n_rows
+            ):
+                raise ValueError(f"expected whole blocks, got {rows}")
+        cdef Output output = Output(NULL, 0, 0, start)
         if self.task.writes_rows:
-            if out is None or out.shape[0] != batch.n_rows or out.shape[1] != width:
-                raise ValueError(f"expected out of shape ({batch.n_rows}, {width})")
-            if batch.n_rows:
-                output = Output(<char*>&out[0, 0], out.strides[0], out.strides[1])
-        return run_batch(self, batch, totals, output)
+            width = self.n_outputs
+            if out is None or out.shape[0] != stop - start or out.shape[1] != width:
+                raise ValueError(f"expected out of shape ({stop - start}, {width})")
+            if start < stop:
+                output = Output(<char*>&out[0, 0], out.strides[0], out.strides[1], start)
+        return run_batch(self, batch, totals, output, stop)
 
 
-def _unpickle_job(task, skip, w, b, constants):
+def _unpickle_job(task, skip, w, b, constants, levels):
     # An array that came over a network may lie at any address, and its copy is aligned.
-    return Job(task, w.copy(), b.copy(), skip, None if constants is None else constants.copy())
+    constants = None if constants is None else constants.copy()
+    return Job(task, w.copy(), b.copy(), skip, constants, levels)
+
+
+cdef int set_levels(Job job, dict levels) except -1:
+    spans, parts, first = np.zeros((job.w.shape[1], 2), np.intp), [], 1
+    for column, weights in levels.items():
+        spans[column] = first, weights.shape[1]
+        parts += [np.full((job.w.shape[0], 1), NAN), weights]
+        first += weights.shape[1] + 1
+    job.level_weights, job.level_spans = np.ascontiguousarray(np.hstack(parts)), spans
+    job.levels, job.has_levels = levels, True
+    return 0
 
 
 cdef inline int choose_task(Job job, str name) except -1:

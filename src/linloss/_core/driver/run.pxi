@@ -96,13 +96,12 @@ cdef void run_round(Run* run, Seat* seats) noexcept nogil:
 
 
 cdef Py_ssize_t run_rounds(
-    Run* run, Seat* seats, Totals totals, Py_ssize_t n_items, Py_ssize_t per_round
+    Run* run, Seat* seats, Totals totals, Py_ssize_t end_item, Py_ssize_t per_round
 ) noexcept nogil:
     """Return the first item whose merge is not finite, or −1."""
     cdef Py_ssize_t i
-    run.first_item = 0
-    while run.first_item < n_items:
-        run.n_items = <long>min(per_round, n_items - run.first_item)
+    while run.first_item < end_item:
+        run.n_items = <long>min(per_round, end_item - run.first_item)
         run_round(run, seats)
         for i in range(run.n_items):
             if atomic_get(&run.cancelled):
@@ -120,11 +119,12 @@ cdef inline Py_ssize_t whole_lines(Py_ssize_t n_bytes) noexcept:
     return (n_bytes + 63) // 64 * 64
 
 
-cdef run_batch(Job job, Batch batch, Totals totals, Output output):
+cdef run_batch(Job job, Batch batch, Totals totals, Output output, Py_ssize_t end_row):
     cdef Kernel kernel = job.kernel
-    cdef Py_ssize_t n_items = (batch.n_rows + job.block_rows - 1) // job.block_rows
+    cdef Py_ssize_t n_rows = end_row - output.first_row
+    cdef Py_ssize_t n_items = (n_rows + job.block_rows - 1) // job.block_rows
     cdef Py_ssize_t i, fault, per_round, scratch_bytes, seat_bytes, n_threads = 1
-    cdef double effort = <double>batch.n_rows * (job.shape.n_features + 1) * (
+    cdef double effort = <double>n_rows * (job.shape.n_features + 1) * (
         job.shape.n_candidates + job.shape.n_moments
     )
     cdef list interruptions = []
@@ -141,6 +141,7 @@ cdef run_batch(Job job, Batch batch, Totals totals, Output output):
         n_threads = int(min(thread_count(), MAX_THREADS, n_items, effort / EFFORT_PER_THREAD))
     run.job, run.batch, run.interruptions = <void*>job, <void*>batch, <void*>interruptions
     run.loops, run.n_threads, run.next_signal_check, run.cancelled = &kernel.loops, 1, 0, False
+    run.first_item = output.first_row // job.block_rows * job.shape.n_packs
     run.slot_pitch = whole_lines(job.shape.slot_bytes)
     per_round = min(n_items, max(2 * n_threads, ROUND_BYTES // run.slot_pitch))
     scratch_bytes = 8 * kernel.loops.scratch_size(&job.shape)
@@ -162,10 +163,10 @@ cdef run_batch(Job job, Batch batch, Totals totals, Output output):
         seats[i].worker.out, seats[i].worker.keep_going = output, keep_going
 
     if effort < EFFORT_WITH_GIL:
-        fault = run_rounds(&run, seats, totals, n_items, per_round)
+        fault = run_rounds(&run, seats, totals, run.first_item + n_items, per_round)
     else:
         with nogil:
-            fault = run_rounds(&run, seats, totals, n_items, per_round)
+            fault = run_rounds(&run, seats, totals, run.first_item + n_items, per_round)
 
     for i in range(1, run.n_threads):
         dismiss(seats[i].helper)

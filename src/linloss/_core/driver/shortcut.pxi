@@ -58,6 +58,8 @@ cdef bint set_theta(Job job, w, b) except -1:
 @cython.binding(False)
 def shortcut(str task, X, y, w, b, sample_weight, missing):
     """Give the result of the task "predict", "losses", "mean_loss" or "gradient", or None."""
+    if b is None:
+        return None
     if not is_number(b):
         return try_job(Job.__new__(Job), task, X, y, w, b, sample_weight, missing)
     if not atomic_swap_if(&spare_job_is_taken, False, True):
@@ -71,7 +73,7 @@ def shortcut(str task, X, y, w, b, sample_weight, missing):
 cdef try_job(Job job, str task, X, y, w, b, sample_weight, missing):
     cdef Batch batch
     cdef Totals totals
-    cdef Output output = Output(NULL, 0, 0)
+    cdef Output output = Output(NULL, 0, 0, 0)
     cdef Buffer buffer
     cdef bint many = not is_number(b)
     if type(missing) is not str:
@@ -102,8 +104,9 @@ cdef try_job(Job job, str task, X, y, w, b, sample_weight, missing):
     if job.task.writes_rows:
         result = empty((job.w.shape[0], batch.n_rows)).T if many else empty(batch.n_rows)
         locate(result, 1 + many, &buffer)
-        output = Output(buffer.values, buffer.stride, buffer.column_stride)
-    if run_batch(job, batch, totals, output) is not None or not totals.slot(0).weight.hi > 0:
+        output = Output(buffer.values, buffer.stride, buffer.column_stride, 0)
+    fault = run_batch(job, batch, totals, output, batch.n_rows)
+    if fault is not None or not totals.slot(0).weight.hi > 0:
         return None
     if job.task.writes_rows:
         return result

@@ -10,15 +10,18 @@ cdef class Task:
     moments_of_x, moments_of_y: Whether these columns' means and triangular factor are kept.
     weight_degree: The power to which the sample weights are raised in the sums.
     writes_rows: Whether it writes a value for each row and candidate.
+    copies_roles: Whether y and the weights follow these values, or the features if it has no ŷ.
     """
 
     def __init__(
         self, name, *, sums=(), sums_per_parameter=False, keeps_peak=False, moments_of_x=False,
-        moments_of_y=False, weight_degree=1, writes_rows=False, needs_y=True, needs_y_hat=True,
+        moments_of_y=False, weight_degree=1, writes_rows=False, copies_roles=False, needs_y=True,
+        needs_y_hat=True,
     ):
         self.name, self.sums, self.sums_per_parameter = name, tuple(sums), sums_per_parameter
         self.moments_of_x, self.moments_of_y = moments_of_x, moments_of_y
         self.keeps_peak, self.weight_degree = keeps_peak, weight_degree
+        self.copies_roles = copies_roles
         self.writes_rows, self.needs_y, self.needs_y_hat = writes_rows, needs_y, needs_y_hat
 
 

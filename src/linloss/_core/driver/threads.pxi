@@ -92,6 +92,30 @@ cdef void dismiss(Helper* helper) noexcept nogil:
     atomic_set(&helper.state, FREE)
 
 
+cdef void run_together(
+    void (*work)(void*) noexcept nogil, void* argument, Py_ssize_t n_threads
+) noexcept:
+    """Run some short work on several threads, each of which takes parts until none is left."""
+    cdef Helper* hired[MAX_THREADS]
+    cdef Py_ssize_t i, n_hired = 0
+    cdef double patience
+    for i in range(n_threads - 1):
+        hired[n_hired] = hire(i)
+        n_hired += hired[n_hired] != NULL
+    with nogil:
+        for i in range(n_hired):
+            offer(hired[i], work, argument)
+        work(argument)
+        patience = seconds_now() + AWAKE_SECONDS
+        for i in range(n_hired):
+            while not is_back(hired[i]):
+                if seconds_now() < patience:
+                    relax()
+                else:
+                    nap()
+            dismiss(hired[i])
+
+
 def _forget_helpers():
     memset(helpers, 0, sizeof(helpers))
 

@@ -88,6 +88,11 @@ cdef class Totals:
         """Σ s, on the scale that the sums use."""
         return self.slot(0).weight.hi + self.slot(0).weight.lo
 
+    @property
+    def weight_exponent(self):
+        """The power of two by which the sample weights were divided."""
+        return <int>self.slot(0).weight_exponent
+
     cdef inline Sum* sums(self, Py_ssize_t candidate) noexcept:
         return sums_of(self.slot(candidate // self.shape.pack_size)) + (
             candidate % self.shape.pack_size * self.shape.sums_per_candidate
@@ -155,20 +160,25 @@ cdef class Totals:
                 entry += 1
         return pairs(means_of(&self.shape, self.slot(0)), m), result
 
-    def with_moments(self, const double[:, ::1] means, const double[:, :] R):
-        """Give the totals of the same rows for other columns, in the form that `moments` gives."""
-        cdef Py_ssize_t j, k, m = R.shape[0]
-        if not self.task.moments_of_x or (R.shape[1], means.shape[0], means.shape[1]) != (m, m, 2):
-            raise ValueError("expected the means and the factor of a summary")
-        cdef Totals other = empty_totals(self.task, shape_for(self.task, 1, m - 1))
-        other.slot(0)[0] = self.slot(0)[0]
-        memcpy(means_of(&other.shape, other.slot(0)), &means[0, 0], m * sizeof(Sum))
-        cdef Sum* entry = triangle_of(&other.shape, other.slot(0))
-        for j in range(m):
-            for k in range(j, m):
-                entry.hi = R[j, k]
-                entry += 1
-        return other
+
+def summary_totals(
+    double n, double n_skipped, double weight, int weight_exponent,
+    const double[:, ::1] means not None, const double[:, :] R not None,
+):
+    """Build the totals of the task "summary" from their parts, as `Totals.moments` gives them."""
+    cdef Py_ssize_t j, k, m = R.shape[0]
+    if m == 0 or (R.shape[1], means.shape[0], means.shape[1]) != (m, m, 2):
+        raise ValueError("expected the means and the factor of a summary")
+    cdef Task task = kernel_in_force().tasks["summary"]
+    cdef Totals totals = empty_totals(task, shape_for(task, 1, m - 1))
+    totals.slot(0)[0] = Slot(n + n_skipped, 0, n, weight_exponent, Sum(weight, 0))
+    memcpy(means_of(&totals.shape, totals.slot(0)), &means[0, 0], m * sizeof(Sum))
+    cdef Sum* entry = triangle_of(&totals.shape, totals.slot(0))
+    for j in range(m):
+        for k in range(j, m):
+            entry.hi = R[j, k]
+            entry += 1
+    return totals
 
 
 cdef pairs(const void* first, Py_ssize_t n):

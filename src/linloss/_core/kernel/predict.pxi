@@ -49,15 +49,40 @@ cdef inline void add_panel_for_one(
     cdef Py_ssize_t width, done = 0
     cdef Py_ssize_t ahead = lookahead_for(n) if tile.prefetches_x else 0
     cdef const double* b = job.b + candidate if first == 0 else NULL
-    if n == 0:
+    if n == 0 or (b and count_features(job, 0, 1) == 0):
         fill(y_hat, job.b[candidate], tile.n_padded)
     while done < n:
-        width = sweep_width(n - done)
-        add_columns(
-            width, &tile.x[done], tile.n_padded, Ahead(ahead, ahead),
-            &job.w[candidate, first + done], b if done == 0 else NULL, y_hat,
-        )
-        done += width
+        width = sweep_width(count_features(job, first + done, n - done))
+        if width == 0:
+            add_category(job, candidate, first + done, tile.x[done], tile.n_padded, y_hat)
+        else:
+            add_columns(
+                width, &tile.x[done], tile.n_padded, Ahead(ahead, ahead),
+                &job.w[candidate, first + done], b if done == 0 else NULL, y_hat,
+            )
+        done += max(width, 1)
+
+
+cdef inline Py_ssize_t count_features(Job job, Py_ssize_t first, Py_ssize_t n) noexcept nogil:
+    """Count those of n columns that come before the first category among them."""
+    cdef Py_ssize_t i
+    for i in range(n if job.has_levels else 0):
+        if job.level_spans[first + i, 0]:
+            return i
+    return n
+
+
+cdef void add_category(
+    Job job, Py_ssize_t candidate, Py_ssize_t column, const double* codes, Py_ssize_t n_rows,
+    double* y_hat,
+) noexcept nogil:
+    cdef const double* weights = &job.level_weights[candidate, job.level_spans[column, 0] - 1] + 1
+    cdef lanes level, last = splat(job.level_spans[column, 1] - 1)
+    cdef Py_ssize_t row
+    for row in range(0, n_rows, 8):
+        # A missing level is NaN, and becomes −1, whose weight is NaN in its turn.
+        level = smaller(larger(load(codes + row), splat(-1)), last)
+        store(y_hat + row, add_level(load(y_hat + row), weights, level))
 
 
 cdef void predict_by_panel(
@@ -69,7 +94,7 @@ cdef void predict_by_panel(
     while True:
         n = load_panel(job, batch, tile, first)
         k = 0
-        while k + IN_REGISTERS <= n_candidates:
+        while k + IN_REGISTERS <= n_candidates and not job.has_levels:
             z = tile.y_hat + k * PITCH if keeps_whole_pack(&job.shape) else tile.y_hat
             if sums and first + n == job.shape.n_features:
                 add_panel_for_several(job.w, job.b, tile, candidate + k, first, n, True, z)
@@ -111,7 +136,7 @@ cdef inline void predict_matrix(
 
 
 cdef inline bint can_predict_in_place(Job job, Batch batch, const Tile* tile) noexcept nogil:
-    return job.shape.n_candidates == 1 and (
+    return job.shape.n_candidates == 1 and not job.has_levels and (
         batch.order == BY_ROW or (batch.order == BY_COLUMN and tile.n_rows >= LANES)
     )
 
@@ -158,7 +183,7 @@ cdef inline Py_ssize_t add_losses_of_many(
 ) noexcept nogil:
     """Add Σ ℓ for as many candidates as can be done without storing ŷ, and say how many."""
     cdef Py_ssize_t n = tile.n_candidates // IN_REGISTERS * IN_REGISTERS
-    if n == 0 or tile.n_live < TILE:
+    if n == 0 or tile.n_live < TILE or job.has_levels:
         return 0
     prefetch_next_tile(tile, tile.y)
     predict_by_panel(job, batch, tile, tile.first_candidate, n, sums_of(slot))

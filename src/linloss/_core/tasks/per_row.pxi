@@ -23,17 +23,24 @@ cdef void store_losses(const Tile* tile, const double* y_hat, double* losses) no
 
 cdef void write_column(const Tile* tile, Py_ssize_t k, double* values, Sum* check) noexcept nogil:
     """Copy a candidate's values out, with NaN in skipped rows. A fault makes `check` NaN."""
-    cdef Output output = tile.worker.out
-    cdef char* out = output.values + tile.first_row * output.stride
     cdef Py_ssize_t row
     cdef lanes nan_or_zero
-    out += (tile.first_candidate + k) * output.column_stride
     check.hi += column_sum(nan_unless_finite, values, tile.n_padded)
     if tile.n_live < tile.n_rows:
         for row in range(0, tile.n_padded, 8):
             nan_or_zero = where_positive(sub(splat(1), load(tile.live + row)), splat(NAN))
             # Subtracting 0 keeps the sign of a zero.
             store(values + row, sub(load(values + row), nan_or_zero))
+    write_out(tile, tile.first_candidate + k, values)
+
+
+cdef inline void write_out(
+    const Tile* tile, Py_ssize_t column, const double* values
+) noexcept nogil:
+    cdef Output output = tile.worker.out
+    cdef char* out = output.values + column * output.column_stride
+    cdef Py_ssize_t row
+    out += (tile.first_row - output.first_row) * output.stride
     if output.stride == 8:
         prefetch_next_tile(tile, <const double*>out)
         memcpy(out, values, 8 * tile.n_rows)

@@ -9,7 +9,7 @@ from linloss._sources.files import cells
 from linloss._sources.files.base import ArrowArray, Part, Reader
 from linloss._sources.files.names import Wanted, loosely
 from linloss._sources.files.paths import File
-from linloss._sources.keys import Numbered
+from linloss._sources.numbered import Numbered
 from linloss._sources.values import Values
 
 

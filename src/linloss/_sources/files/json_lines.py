@@ -22,7 +22,7 @@ from linloss._sources.files.names import Wanted
 from linloss._sources.files.options import Scan
 from linloss._sources.files.paths import File
 from linloss._sources.files.text import LONGEST_ROW_BYTES, TextFile, count_lines, whole_lines
-from linloss._sources.keys import numbered_array
+from linloss._sources.numbered import numbered_array
 from linloss._sources.values import Values
 
 _CUT_BYTES = 2**21

@@ -9,7 +9,7 @@ import numpy as np
 
 from linloss._base.keys import as_level, as_text
 from linloss._sources.files.base import Part
-from linloss._sources.keys import Numbered
+from linloss._sources.numbered import Numbered
 from linloss._sources.table import Column
 from linloss._sources.values import Values
 

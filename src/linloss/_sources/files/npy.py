@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from linloss._base.errors import type_error, value_error
 from linloss._sources.files.base import ArrowArray, Part, Reader
 from linloss._sources.files.names import Wanted
-from linloss._sources.keys import numbered_array
+from linloss._sources.numbered import numbered_array
 from linloss._sources.table import Piece
 from linloss._sources.values import Values
 

@@ -23,7 +23,7 @@ from linloss._sources.files.header import Header
 from linloss._sources.files.names import Wanted
 from linloss._sources.files.section import Kind, Section
 from linloss._sources.files.spreadsheet import SpreadsheetReader
-from linloss._sources.keys import numbered_array
+from linloss._sources.numbered import numbered_array
 from linloss._sources.table import list_names
 from linloss._sources.values import Values
 

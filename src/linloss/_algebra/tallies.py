@@ -1,0 +1,141 @@
+"""Sums for each group, level, or combination of them, which merge by their keys."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from linloss._base.keys import ranks
+from linloss._base.plain import same
+from linloss._base.types import Floats
+from linloss._core import Totals, add_to_records, summary_totals
+from linloss._sources.coder import Codes
+from linloss._sources.keys import Key
+
+# These are the columns of `Tally.counts`. The last is the position of the peak's row, plus one.
+N_ROWS, N_USED, PEAK, ROWS_THROUGH_PEAK = range(4)
+
+
+class Tally(NamedTuple):
+    """One record for each combination of some columns' keys that occurs."""
+
+    roles: tuple[Key, ...]
+    codes: Codes  # The shape is (records, roles).
+    sums: Floats  # The shape is (records, 2, terms): each sum is a `hi` and a `lo`. Σ s is first.
+    counts: Floats | None  # The shape is (records, 4), or None where only Σ s is kept.
+
+    def take(self, records: Any) -> "Tally":
+        counts = None if self.counts is None else self.counts[records]
+        return Tally(self.roles, self.codes[records], self.sums[records], counts)
+
+    def counted(self, column: int) -> NDArray[np.int64]:
+        assert self.counts is not None
+        return self.counts[:, column].astype(np.int64)
+
+    def are_used(self) -> NDArray[np.bool_]:
+        """Tell which records have a row that was not skipped."""
+        return np.asarray(
+            self.sums[:, 0, 0] > 0 if self.counts is None else self.counted(N_USED) > 0
+        )
+
+    def without_roles(self, n_roles: int) -> "Tally":
+        return self._replace(roles=self.roles[n_roles:], codes=self.codes[:, n_roles:])
+
+    def starts(self, n_roles: int) -> NDArray[np.intp]:
+        """Give the first record of each combination of the first roles' codes, once sorted."""
+        is_first = np.ones(len(self.codes), bool)
+        is_first[1:] = (self.codes[1:, :n_roles] != self.codes[:-1, :n_roles]).any(axis=1)
+        return np.flatnonzero(is_first)
+
+    def combined(self) -> "Tally":
+        """Sort the records by their codes, and add up those that have the same."""
+        order = np.lexsort(self.codes.T[::-1]) if self.roles else np.arange(len(self.codes))
+        starts = self._replace(codes=self.codes[order]).starts(len(self.roles))
+        if len(starts) == len(order):
+            return self.take(order)
+        target = np.empty(len(order), np.int32)
+        target[order] = np.arange(len(starts)).repeat(np.diff(starts, append=len(order)))
+        sums = np.zeros((len(starts), *self.sums.shape[1:]))
+        add_to_records(sums, target, self.sums)
+        counts = None if self.counts is None else _combined_counts(self.counts, target, starts)
+        return Tally(self.roles, self.codes[order[starts]], sums, counts)
+
+    def recoded(self, new_codes: Mapping[Key, Any]) -> "Tally":
+        codes = np.empty_like(self.codes)
+        for i, role in enumerate(self.roles):
+            codes[:, i] = new_codes[role][self.codes[:, i]]
+        return self._replace(codes=codes)
+
+
+def joined(tallies: Sequence[Tally]) -> Tally:
+    """Put the records of tallies with the same roles end to end."""
+    roles, *parts = zip(*tallies, strict=True)
+    return Tally(roles[0], *(None if part[0] is None else np.concatenate(part) for part in parts))  # type: ignore[arg-type]
+
+
+def _combined_counts(counts: Floats, target: Codes, starts: NDArray[np.intp]) -> Floats:
+    """Add the numbers of rows, and keep the highest peak, at the first row that has it."""
+    through = counts[:, ROWS_THROUGH_PEAK]
+    combined = counts[np.lexsort([through, -counts[:, PEAK], through == 0, target])[starts]]
+    for column in (N_ROWS, N_USED):
+        combined[:, column] = np.bincount(target, counts[:, column])
+    return combined
+
+
+@dataclass(frozen=True, eq=False)
+class Tallies:
+    """All that a pass with keys keeps. `a + b` gives that of a's rows followed by b's."""
+
+    keys: Mapping[Key, Sequence[Hashable]]  # What each role's codes stand for.
+    by_name: Mapping[Hashable, Tally]
+    weight_exponent: int  # The sample weights were divided by 2 to this power.
+    totals: Totals  # Those of all the rows, whatever their keys.
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tallies) and same(vars(self), vars(other))
+
+    def __add__(self, other: "Tallies") -> "Tallies":
+        keys, new_codes = {}, {}
+        for role, own in self.keys.items():
+            code_of = {key: code for code, key in enumerate(own)}
+            codes = [code_of.setdefault(key, len(code_of)) for key in other.keys[role]]
+            keys[role], new_codes[role] = list(code_of), np.array(codes, np.int32)
+        exponent = max((each.weight_exponent for each in (self, other) if each.totals.n), default=0)
+        by_name = {}
+        for name in self.by_name:
+            first, second = (each._scaled(name, exponent) for each in (self, other))
+            if second.counts is not None:
+                counts = second.counts.copy()
+                through = counts[:, ROWS_THROUGH_PEAK]
+                through[through > 0] += self.totals.n + self.totals.n_skipped
+                second = second._replace(counts=counts)
+            by_name[name] = joined([first, second.recoded(new_codes)]).combined()
+        return Tallies(keys, by_name, exponent, self.totals + other.totals)
+
+    def _scaled(self, name: Hashable, exponent: int) -> Tally:
+        tally, change = self.by_name[name], self.weight_exponent - exponent
+        return tally._replace(sums=np.ldexp(tally.sums, change)) if change else tally
+
+    def with_counts_only(self, n: int, n_skipped: int) -> "Tallies":
+        """Replace the totals by those of no column, which merge with any others of that kind."""
+        totals = summary_totals(n, n_skipped, 1.0, 0, np.zeros((1, 2)), np.zeros((1, 1)))
+        return replace(self, totals=totals)
+
+    def sorted(self) -> "Tallies":
+        """Sort the keys and the records, and drop those that have only skipped rows."""
+        by_name = {
+            name: tally if (used := tally.are_used()).all() else tally.take(used)
+            for name, tally in self.by_name.items()
+        }
+        keys, new_codes = {}, {}
+        for role in dict.fromkeys(role for tally in by_name.values() for role in tally.roles):
+            tally, all_keys = next(t for t in by_name.values() if role in t.roles), self.keys[role]
+            used_codes = np.unique(tally.codes[:, tally.roles.index(role)])
+            places = ranks([all_keys[code] for code in used_codes.tolist()])
+            new_codes[role] = np.zeros(used_codes.max(initial=-1) + 1, np.int32)
+            new_codes[role][used_codes] = places
+            keys[role] = [all_keys[code] for code in used_codes[np.argsort(places)].tolist()]
+        by_name = {name: tally.recoded(new_codes).combined() for name, tally in by_name.items()}
+        return replace(self, keys=keys, by_name=by_name)

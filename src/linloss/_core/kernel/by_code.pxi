@@ -1,0 +1,201 @@
+# Adding rows to the sums of their group or level, to about 32 digits.
+#
+# Each thread takes a share of the codes, and adds their rows in order. So no two threads touch the
+# same sums, and their number cannot change the result.
+
+cdef enum:
+    FEW_CODES = 64  # With no more codes than this, a tile has several rows of each.
+    ROWS_AHEAD = 8  # A row's sums are prefetched this many rows before they are needed.
+    ROWS_BETWEEN_TIDYING = 16
+
+
+cdef void add_share(const Tallying* tallying, int share, double* scratch) noexcept nogil:
+    """Add the rows of one share of the codes. `scratch` starts as zeros."""
+    cdef int32_t rows[TILE + 1]
+    cdef Py_ssize_t i, n, tile, width = tallying.n_terms
+    cdef double* s = scratch
+    cdef double* columns = scratch + PITCH
+    cdef double* terms = columns + width * PITCH  # The same values, row after row.
+    for tile in range((tallying.n_rows + TILE - 1) // TILE):
+        n = choose_rows(tallying, share, tile * TILE, rows)
+        if tallying.terms == PRODUCTS and tallying.n_codes <= FEW_CODES:
+            sort_by_code(tallying.codes, rows, n)
+        gather(tallying.s, rows, n, s)
+        for i in range(tallying.n_columns):
+            gather(tallying.columns[i], rows, n, columns + (i + 1) * PITCH)
+        complete_terms(tallying, s, columns, n)
+        transpose_terms(columns, width, n, terms)
+        if tallying.terms == SCORES:
+            add_rows(tallying, rows, n, s, terms, LANES, True)
+        elif tallying.terms == SUMS:
+            add_rows(tallying, rows, n, s, terms, width, False)
+        elif tallying.weighted:
+            add_runs(tallying, rows, n, s, terms, True)
+        else:
+            add_runs(tallying, rows, n, s, terms, False)
+
+
+cdef inline Py_ssize_t choose_rows(
+    const Tallying* tallying, int share, Py_ssize_t first, int32_t* rows
+) noexcept nogil:
+    """List the share's rows in a tile. A negative code is in no share."""
+    cdef Py_ssize_t row, n = 0
+    cdef const int32_t* codes = tallying.codes
+    cdef uint32_t code, n_codes = <uint32_t>tallying.n_codes, mask = tallying.n_shares - 1
+    for row in range(first, min(first + TILE, tallying.n_rows)):
+        code = <uint32_t>codes[row]
+        rows[n] = <int32_t>row
+        n += ((code & mask) == <uint32_t>share) & (code < n_codes)
+    return n
+
+
+cdef void sort_by_code(const int32_t* codes, int32_t* rows, Py_ssize_t n) noexcept nogil:
+    cdef int32_t unsorted[TILE]
+    cdef int starts[FEW_CODES + 1]
+    cdef Py_ssize_t i
+    memcpy(unsorted, rows, n * sizeof(int32_t))
+    memset(starts, 0, sizeof(starts))
+    for i in range(n):
+        starts[codes[rows[i]] + 1] += 1
+    for i in range(FEW_CODES):
+        starts[i + 1] += starts[i]
+    for i in range(n):
+        rows[starts[codes[unsorted[i]]]] = unsorted[i]
+        starts[codes[unsorted[i]]] += 1
+
+
+cdef inline void gather(
+    const double* column, const int32_t* rows, Py_ssize_t n, double* target
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(n):
+        target[i] = column[rows[i]]
+    if n:
+        prefetch_bytes(<size_t>(column + rows[0] // TILE * TILE + TILE), TILE * 8)
+
+
+cdef inline void complete_terms(
+    const Tallying* tallying, double* s, double* columns, Py_ssize_t n
+) noexcept nogil:
+    """Make the first term 1. For scores, derive the others from y and the error."""
+    cdef Py_ssize_t i, row
+    cdef lanes is_used, y, error
+    for row in range(0, n, 8):
+        is_used = load(s + row)
+        store(s + row, mul(is_used, splat(tallying.weight_scale)))
+        store(columns + row, where_positive(is_used, splat(1)))
+        if tallying.terms == SCORES:
+            y = where_positive(is_used, load(columns + PITCH + row))
+            error = where_positive(is_used, load(columns + 2 * PITCH + row))
+            store(columns + 3 * PITCH + row, absolute(error))
+            store(columns + 4 * PITCH + row, mul(error, error))
+            store_wide(columns + 5 * PITCH + row, PITCH, exact_product(y, y))
+        elif tallying.weighted:  # A huge value must not overflow in a row that has no weight.
+            for i in range(1, tallying.n_columns + 1):
+                y = load(columns + i * PITCH + row)
+                store(columns + i * PITCH + row, where_positive(is_used, y))
+
+
+cdef inline void transpose_terms(
+    const double* columns, Py_ssize_t width, Py_ssize_t n, double* terms
+) noexcept nogil:
+    cdef lanes of_row[4]
+    cdef Py_ssize_t first, row, i
+    for first in range(0, width, 8):
+        for row in range(0, n, 4):
+            transpose_4(False, <const char*>(columns + first * PITCH + row), PITCH * 8, of_row)
+            for i in range(4):
+                store(terms + (row + i) * width + first, of_row[i])
+
+
+cdef inline Counts* counts_for(const Tallying* tallying, int32_t row) noexcept nogil:
+    """Find the record of a row's code: its counts, then each sum's `hi`, then each `lo`."""
+    return <Counts*>(tallying.table + tallying.codes[row] * (LANES + 2 * tallying.n_sums))
+
+
+cdef inline void prefetch_record(
+    const Tallying* tallying, const int32_t* rows, Py_ssize_t i, Py_ssize_t n, Py_ssize_t n_sums
+) noexcept nogil:
+    if tallying.n_codes * n_sums > 8192 and i + ROWS_AHEAD < n:
+        prefetch_bytes(
+            <size_t>counts_for(tallying, rows[i + ROWS_AHEAD]), min(8 * (LANES + 2 * n_sums), 2048)
+        )
+
+
+cdef inline void add_rows(
+    const Tallying* given, const int32_t* rows, Py_ssize_t n, const double* s,
+    const double* terms, Py_ssize_t width, bint keeps_peak,
+) noexcept nogil:
+    """Add s times each term, and note the largest |ŷ − y| with the first row that has it."""
+    cdef Tallying tallying = given[0]  # The compiler knows that no store changes a copy.
+    cdef Py_ssize_t i, first
+    cdef Counts* counts
+    cdef double* sums
+    cdef Wide total
+    for i in range(n):
+        prefetch_record(&tallying, rows, i, n, width)
+        counts = counts_for(&tallying, rows[i])
+        counts.n_rows += 1
+        counts.n_used += terms[i * width]
+        if keeps_peak and terms[i * width + 3] >= counts.peak.value and terms[i * width]:
+            if terms[i * width + 3] > counts.peak.value or not counts.peak.rows_through:
+                counts.peak = Peak(terms[i * width + 3], tallying.rows_before + rows[i] + 1)
+        sums = <double*>counts + LANES
+        for first in range(0, width, 8):
+            total = add_wide(
+                load_wide(sums + first, width),
+                exact_product(splat(s[i]), load(terms + i * width + first)),
+            )
+            if <int64_t>counts.n_rows % ROWS_BETWEEN_TIDYING == 0:
+                total = tidied(total)
+            store_wide(sums + first, width, total)
+
+
+cdef inline void add_runs(
+    const Tallying* tallying, const int32_t* rows, Py_ssize_t n, const double* s,
+    const double* terms, bint weighted,
+) noexcept nogil:
+    """Add s times the product of each two terms, for a run of rows with one code at a time."""
+    cdef Py_ssize_t i, start = 0, end, width = tallying.n_terms
+    cdef bint is_sorted = tallying.n_codes <= FEW_CODES
+    cdef Counts* counts
+    while start < n:
+        prefetch_record(tallying, rows, start, n, tallying.n_sums)
+        end = start + 1
+        # Rows that only another share's rows part do not make a run, as that depends on the shares.
+        while end < n and tallying.codes[rows[end]] == tallying.codes[rows[start]] and (
+            is_sorted or rows[end] == rows[end - 1] + 1
+        ):
+            end += 1
+        counts = counts_for(tallying, rows[start])
+        counts.n_rows += end - start
+        for i in range(start, end):
+            counts.n_used += terms[i * width]
+        add_products(
+            tallying, s + start, terms + start * width, end - start, weighted,
+            <double*>counts + LANES,
+        )
+        start = end
+
+
+cdef inline void add_products(
+    const Tallying* tallying, const double* s, const double* terms, Py_ssize_t n, bint weighted,
+    double* sums,
+) noexcept nogil:
+    """The sums are a lower triangle, in which each line is padded to a multiple of eight."""
+    cdef Py_ssize_t i, j, first, width = tallying.n_terms, to_lo = tallying.n_sums
+    cdef Wide total
+    for j in range(tallying.n_columns + 1):
+        for first in range(0, j + 1, 8):
+            total = product_term(s, terms, j, first, weighted)
+            for i in range(1, n):
+                total = add_wide(total, product_term(s + i, terms + i * width, j, first, weighted))
+            store_wide(sums, to_lo, tidied(add_wide(load_wide(sums, to_lo), total)))
+            sums += LANES
+
+
+cdef inline Wide product_term(
+    const double* s, const double* terms, Py_ssize_t j, Py_ssize_t first, bint weighted
+) noexcept nogil:
+    cdef Wide product = exact_product(splat(terms[j]), load(terms + first))
+    return scaled_wide(product, splat(s[0])) if weighted else product

@@ -1,0 +1,51 @@
+"""The batches of a source, with their keys coded and checked."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from linloss._core import Batch
+from linloss._inputs.data import Data
+from linloss._inputs.faults import check_codes
+from linloss._sources.coder import Coder
+from linloss._sources.keys import Key
+from linloss._sources.source import Placed, Source
+
+
+def checked_batches(
+    source: Source, data: Data, coders: Mapping[Key, Coder] | None = None
+) -> Iterator[Placed]:
+    """Code the model's levels, and the other keys that have a coder."""
+    if coders is None and data.skip:  # Every pass must skip the same rows.
+        coders = {role: coder_for(role) for role in (*data.by, *data.categories)}
+    if not (data.levels or coders):
+        return source.batches({})
+    return _coded(source, data, coders or {})
+
+
+def coder_for(role: Key, known: Sequence[Hashable] | None = None) -> Coder:
+    return Coder(known, takes_dates=role.argument not in ("X", "categories"))
+
+
+def _coded(source: Source, data: Data, others: Mapping[Key, Coder]) -> Iterator[Placed]:
+    coders = {
+        role: coder_for(role, keys) for role, keys in data.levels.items() if role not in others
+    }
+    coders |= others
+    for batch, place, codes in source.batches(coders):
+        gappy = [role for role in coders if coders[role].has_gaps and codes[role].min() < 0]
+        for role in gappy:
+            check_codes(role, codes[role], coders[role], place, data.skip)
+        # A level of the model that has no code is NaN in X already.
+        if lacking := [codes[role] < 0 for role in gappy if role not in data.levels]:
+            batch = _without_y(batch, np.logical_or.reduce(lacking))
+        yield Placed(batch, place, codes)
+
+
+def _without_y(batch: Batch, rows: NDArray[np.bool_]) -> Batch:
+    """Have the core skip these rows, as it does any that lack y. An infinity stays an error."""
+    X, y, sample_weight = batch.inputs()
+    y = Batch(batch.n_rows, [], y).copy_rows(0, batch.n_rows)["y"]
+    y[rows & np.isfinite(y)] = np.nan
+    return Batch(batch.n_rows, X, y, sample_weight)

@@ -1,0 +1,117 @@
+"""The passes with keys that the verbs need: for scores, for gradients and for summaries."""
+
+import itertools
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from linloss._algebra.products import check_range
+from linloss._algebra.tallies import Tallies
+from linloss._base.types import Floats
+from linloss._core import Totals
+from linloss._engine.coding import Known, Roles
+from linloss._engine.passes import job_for
+from linloss._engine.records import Wanted
+from linloss._engine.tallying import CodesOf, Plan, tally
+from linloss._inputs.data import Data
+from linloss._inputs.faults import finite
+from linloss._inputs.line_up import Candidates
+from linloss._inputs.sizes import KeysByRole, check_fit_size, check_key_counts
+from linloss._sources.keys import Key
+
+
+def tally_scores(task: str, data: Data, candidates: Candidates) -> Tallies:
+    """Keep each group's scores, in a tally for each candidate, beside a task's totals."""
+    n_candidates = len(candidates.b)  # It is also the position of y among the copied columns.
+    wanted = {k: Wanted(data.by, "scores", [n_candidates, k]) for k in range(n_candidates)}
+    plan = Plan(job_for("errors", data, candidates), wanted, job_for(task, data, candidates))
+    return tally(data, plan).sorted()
+
+
+def tally_gaps(
+    data: Data, candidates: Candidates, scores: Tallies, mean_losses: Floats, constants: Floats
+) -> tuple[Totals, Floats]:
+    """Run the task "gap", and give the same sums for each group: one per candidate, then Σ s².
+
+    Each row's s is taken as a share of its group's Σ s.
+    """
+    groups, n_candidates = scores.by_name[0], len(candidates.b)
+    data = data._replace(skip=True)  # A key that is not known has only skipped rows.
+    plan = Plan(
+        job_for("errors", data, candidates),
+        {0: Wanted(data.by, "sums", range(n_candidates + 1))},
+        job_for("gap", data, candidates, constants),
+        known=Known(scores.keys, {data.by: groups.codes}),
+        derive=partial(
+            _gap_terms, data.by, mean_losses, groups.sums[:, 0, 0], scores.weight_exponent
+        ),
+    )
+    gaps = tally(data, plan).sorted()
+    return gaps.totals, gaps.by_name[0].sums[:, 0, 1:]
+
+
+def _gap_terms(
+    by: Roles,
+    mean_losses: Floats,
+    weights: Floats,
+    weight_exponent: int,
+    rows: Floats,
+    codes_of: CodesOf,
+) -> Floats:
+    """Give (s·(δ − δ̄)/𝓛)², where δ is ℓ less that of the group's best."""
+    groups, n_candidates = codes_of(by).clip(0, len(weights) - 1), mean_losses.shape[1]
+    losses, own_means = np.square(rows[:, :n_candidates].T), mean_losses.T[:, groups]
+    best = own_means.argmin(axis=0), np.arange(len(rows))
+    shares = np.ldexp(rows[:, -1], -weight_exponent) / weights[groups]
+    deviations = ((losses - losses[best]) - (own_means - own_means[best])) * shares
+    deviations /= np.where(own_means > 0, own_means, np.inf)
+    return np.vstack([np.square(deviations), np.square(shares), rows[:, -1] > 0]).T
+
+
+def total_gradients(data: Data, candidates: Candidates) -> tuple[Totals, dict[Key, Floats]]:
+    """Run the task "gradient", and give ∂𝓛/∂w for each category's levels, as (K, levels)."""
+    wanted = {role: Wanted((role,), "sums", range(len(candidates.b))) for role in data.levels}
+    copy, overall = job_for("errors", data, candidates), job_for("gradient", data, candidates)
+    # Keys keep their order through a merge, so each code is still the model's.
+    tallies = tally(data, Plan(copy, wanted, overall, known=Known(data.levels, {})))
+    by_level = {}
+    for role in data.levels:
+        sums = tallies.by_name[role].sums.sum(axis=1)
+        by_level[role] = finite(2 * sums[:, 1:].T / sums[:, 0].sum())
+    return tallies.totals, by_level
+
+
+def tally_products(data: Data) -> Tallies:
+    """Keep what each group's moments need, beside the totals of the task "summary".
+
+    The tallies are named by their categories, as `LevelMoments` describes.
+    """
+    columns = range(data.n_features + 1)
+    wanted: dict[Roles, Wanted] = {(): Wanted(data.by, "products", columns)}
+    for role in data.categories:
+        wanted[(role,)] = Wanted((*data.by, role), "sums", columns)
+    for pair in itertools.combinations(data.categories, 2):
+        wanted[pair] = Wanted((*data.by, *pair), "weights")
+    check_size = partial(_check_size, data.n_features, data.categories, data.by)
+    plan = Plan(job_for("features", data), wanted, job_for("summary", data), check_size)
+    tallies = tally(data, plan).sorted()
+    check_size(tallies.keys, len(tallies.by_name[()].codes))  # Partitions were checked apart.
+    check_range(tallies.by_name[()].sums)
+    for role in data.categories:
+        check_range(tallies.by_name[(role,)].sums[..., :1])
+    return tallies
+
+
+def _check_size(
+    n_features: int, categories: Roles, by: Roles, keys: KeysByRole, n_groups: int
+) -> None:
+    check_key_counts(keys, n_groups)
+    levels, groups = ({role: keys[role] for role in roles} for roles in (categories, by))
+    check_fit_size(n_features, levels, groups, n_groups)
+
+
+def pooled(tallies: Tallies, n_roles: int) -> Tallies:
+    """Add the groups up. Their keys are the first roles of each tally."""
+    by_name = {name: each.without_roles(n_roles) for name, each in tallies.by_name.items()}
+    return replace(tallies, by_name=by_name).sorted() if n_roles else tallies

@@ -1,0 +1,109 @@
+"""One pass that keeps sums by group or by level.
+
+The core copies a few thousand rows out at a time, checked and with the skipped ones made 0. While
+they are in cache, they are added to the records of their codes.
+"""
+
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from linloss._algebra.tallies import Tallies
+from linloss._base.types import Floats
+from linloss._core import TILE_ROWS, Job, Totals
+from linloss._engine.batches import checked_batches
+from linloss._engine.coding import Coding, Known, Roles
+from linloss._engine.passes import run_job, without_rows
+from linloss._engine.records import Records, Wanted
+from linloss._inputs.data import Data
+from linloss._inputs.faults import check_counts, overflow
+from linloss._inputs.sizes import KeysByRole, check_key_counts
+from linloss._sources.coder import Codes
+from linloss._sources.keys import Key
+from linloss._sources.source import Placed, Source
+
+_VALUES_AT_ONCE = 1 << 18
+# A tally without keys is kept in several copies, each for a share of the tiles, so that threads can
+# share the work. Their number is fixed, so the threads do not change the result.
+_COPIES = 8
+
+# This gives the codes that some roles have in the rows at hand.
+CodesOf: TypeAlias = Callable[[Roles], Codes]
+
+
+class Plan(NamedTuple):
+    """What a pass does. It must pickle, as it goes to the workers of a cluster."""
+
+    copy: Job  # Its task is "errors" or "features".
+    wanted: Mapping[Any, Wanted]
+    overall: Job | None = None  # It runs on the same batches, and gives the `totals`.
+    check_size: Callable[[KeysByRole, int], None] = check_key_counts
+    known: Known = Known({}, {})
+    # This turns the copied rows into those that are added, whose last column is 1 or 0.
+    derive: Callable[[Floats, CodesOf], Floats] | None = None
+
+
+def tally(data: Data, plan: Plan) -> Tallies:
+    """Keep the wanted tallies over all the rows, of which at least one has some weight."""
+    try:
+        tallies = data.source.fold(functools.partial(_tally, data=without_rows(data), plan=plan))
+    except OverflowError:
+        raise overflow() from None
+    check_counts(tallies.totals.n, tallies.totals.n_skipped, tallies.totals.n_missing)
+    return tallies
+
+
+def _tally(source: Source, data: Data, plan: Plan) -> Tallies:
+    roles = [role for wanted in plan.wanted.values() for role in wanted.roles]
+    coding = Coding(dict.fromkeys([*roles, *plan.known.keys]), plan.known)
+    records = {name: Records(wanted) for name, wanted in plan.wanted.items()}
+    copied, totals, exponent = plan.copy.start(), (plan.overall or plan.copy).start(), 0
+    for placed in checked_batches(source, data, coding.coders):
+        if plan.overall:
+            run_job(plan.overall, placed, data, totals)
+        for rows_before, rows, codes in _copies(plan.copy, placed, data, copied):
+            coding.take(codes)
+            all_codes = [
+                _codes_of(coding, each.wanted.roles, len(rows)) for each in records.values()
+            ]
+            plan.check_size(coding.keys(), coding.count(data.by) if data.by else 1)
+            change = 0 if plan.derive else exponent - copied.weight_exponent
+            exponent -= change
+            added = plan.derive(rows, coding.codes_of) if plan.derive else rows
+            for each, own_codes in zip(records.values(), all_codes, strict=True):
+                each.make_room(coding.count(each.wanted.roles) if each.wanted.roles else _COPIES)
+                if change:
+                    each.scale(change)
+                each.add(own_codes, added, data.weighted, 2.0**-exponent, rows_before)
+    by_name = {name: each.finished(_combinations(coding, each)) for name, each in records.items()}
+    return Tallies(coding.keys(), by_name, exponent, totals if plan.overall else copied)
+
+
+def _copies(
+    job: Job, placed: Placed, data: Data, totals: Totals
+) -> Iterator[tuple[int, Floats, dict[Key, Codes]]]:
+    """Yield some rows at a time, with how many came before them and with their codes."""
+    n_rows = placed.batch.n_rows
+    step = max(
+        job.block_rows, _COPIES * TILE_ROWS, _VALUES_AT_ONCE >> (job.n_outputs - 1).bit_length()
+    )
+    # The spare rows keep the columns from sharing a set of the cache.
+    room = np.empty((min(step, n_rows) + 8, job.n_outputs), order="F")
+    for start in range(0, n_rows, step):
+        stop, rows_before = min(start + step, n_rows), totals.n + totals.n_skipped
+        run_job(job, placed, data, totals, room[: stop - start], range(start, stop))
+        codes = {role: each[start:stop] for role, each in placed.codes.items()}
+        yield rows_before, room[: stop - start], codes
+
+
+def _codes_of(coding: Coding, roles: Roles, n_rows: int) -> Codes:
+    if roles:
+        return coding.codes_of(roles)
+    return (np.arange(n_rows // TILE_ROWS + 1, dtype=np.int32) % _COPIES).repeat(TILE_ROWS)[:n_rows]
+
+
+def _combinations(coding: Coding, records: Records) -> Codes:
+    roles = records.wanted.roles
+    return coding.combinations(roles) if roles else np.empty((_COPIES, 0), np.int32)

@@ -1,0 +1,22 @@
+"""What may stand for w and b together."""
+
+from typing import Any
+
+from linloss._model.theta import Theta
+
+
+def as_theta(model: Any) -> Theta | None:
+    """Give the θ of a `Theta`, a `Fit`, an estimator or a column of ŷ, and else None."""
+    if isinstance(model, str):
+        return Theta({model: 1.0}, 0.0)  # 0 + 1·x is exactly x.
+    if isinstance(model, Theta):
+        return model
+    if isinstance(theta := getattr(model, "theta", None), Theta):
+        return theta
+    is_estimator = hasattr(type(model), "fit") and hasattr(type(model), "get_params")
+    return Theta.from_estimator(model) if is_estimator else None
+
+
+def is_model(given: Any) -> bool:
+    """Tell a model from weights, without the cost of reading it. A name may be a number as text."""
+    return isinstance(given, Theta) or hasattr(type(given), "predict")
