@@ -1,5 +1,6 @@
 """Sums for each group, level, or combination of them, which merge by their keys."""
 
+import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -51,7 +52,7 @@ class Tally(NamedTuple):
 
     def combined(self) -> "Tally":
         """Sort the records by their codes, and add up those that have the same."""
-        order = np.lexsort(self.codes.T[::-1]) if self.roles else np.arange(len(self.codes))
+        order = _sorting_order(self.codes)
         starts = self._replace(codes=self.codes[order]).starts(len(self.roles))
         if len(starts) == len(order):
             return self.take(order)
@@ -73,6 +74,15 @@ def joined(tallies: Sequence[Tally]) -> Tally:
     """Put the records of tallies with the same roles end to end."""
     roles, *parts = zip(*tallies, strict=True)
     return Tally(roles[0], *(None if part[0] is None else np.concatenate(part) for part in parts))  # type: ignore[arg-type]
+
+
+def _sorting_order(codes: Codes) -> NDArray[np.intp]:
+    sizes = (codes.max(axis=0, initial=0) + 1).tolist()
+    if math.prod(sizes) >= 2**62:
+        return np.lexsort(codes.T[::-1])
+    # Sorting one number for each record is several times quicker.
+    strides = [math.prod(sizes[i + 1 :]) for i in range(len(sizes))]
+    return np.argsort(codes @ np.array(strides, np.int64))
 
 
 def _combined_counts(counts: Floats, target: Codes, starts: NDArray[np.intp]) -> Floats:
@@ -132,10 +142,12 @@ class Tallies:
         keys, new_codes = {}, {}
         for role in dict.fromkeys(role for tally in by_name.values() for role in tally.roles):
             tally, all_keys = next(t for t in by_name.values() if role in t.roles), self.keys[role]
-            used_codes = np.unique(tally.codes[:, tally.roles.index(role)])
-            places = ranks([all_keys[code] for code in used_codes.tolist()])
+            used_codes = np.flatnonzero(np.bincount(tally.codes[:, tally.roles.index(role)]))
+            used_keys = np.fromiter(all_keys, object, len(all_keys))[used_codes]
+            places = ranks(used_keys.tolist())
             new_codes[role] = np.zeros(used_codes.max(initial=-1) + 1, np.int32)
             new_codes[role][used_codes] = places
-            keys[role] = [all_keys[code] for code in used_codes[np.argsort(places)].tolist()]
+            used_keys[places] = used_keys.copy()
+            keys[role] = used_keys.tolist()
         by_name = {name: tally.recoded(new_codes).combined() for name, tally in by_name.items()}
         return replace(self, keys=keys, by_name=by_name)

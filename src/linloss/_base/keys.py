@@ -27,10 +27,10 @@ def as_level(value: Any) -> Hashable:
     >>> [as_level(value) for value in (" Lyon ", "7.0", 7.0, "01000", "TRUE", "")]
     ['Lyon', 7, 7, '01000', True, None]
     """
-    if type(value) is int or type(value) is bool or value is None:
-        return value
     if isinstance(value, str):
         return _from_text(value)
+    if type(value) is int or type(value) is bool or value is None:
+        return value
     if isinstance(value, bytes):
         text = value.decode(errors="replace")  # Raw identifiers must lose none of their bytes.
         return (
@@ -57,20 +57,16 @@ def as_level(value: Any) -> Hashable:
 
 def as_group_key(value: Any) -> Hashable:
     """Do as `as_level` does, and take dates too. A time of midnight with no zone is its date."""
-    if type(value) is int:
-        return value
-    if isinstance(value, np.datetime64):
-        value = value.astype("datetime64[us]").item()
-    elif type(value).__name__ == "Period":
-        value = str(value)
-    if isinstance(value, str):
-        value = _from_text(value)
+    if isinstance(value, str) or type(value).__name__ == "Period":
+        value = _from_text(value if isinstance(value, str) else str(value))
         if not (isinstance(value, str) and value[4:5] == "-" and re.fullmatch(_DATE, value)):
             return value  # type: ignore[no-any-return]
         try:
             value = datetime.datetime.fromisoformat(value)
         except ValueError:
             return value  # type: ignore[no-any-return]
+    elif isinstance(value, np.datetime64):
+        value = value.astype("datetime64[us]").item()
     if not isinstance(value, datetime.date) or value != value:
         return as_level(value)
     if (
@@ -92,7 +88,7 @@ def _from_text(text: str) -> Hashable:
     text = str.rstrip(text, "\0").strip()  # Exports of fixed width pad with NUL.
     if not text.isascii():  # An accent may be stored within its letter, or after it.
         return unicodedata.normalize("NFC", text) or None
-    if text[-1:].isdigit():
+    if text[-1:].isdigit() and text[0] <= "9":
         if not (whole := re.fullmatch(_WHOLE_NUMBER, text)):
             return text
         return int(whole[1]) if whole[1] else int(float(text)) if float(text) % 1 == 0 else text

@@ -20,6 +20,7 @@ cdef extern from "system.h" nogil:
     bint atomic_swap_if(long* cell, long old, long value)
     double seconds_now()
     void relax()
+    void fetch(const void* address)
     void nap()
     int current_core()
     void leave_core(int core)
@@ -36,11 +37,11 @@ include "driver/kernels.pxi"
 include "driver/batch.pxi"
 include "driver/arrow.pxi"
 include "driver/lists.pxi"
-include "driver/numbering.pxi"
 include "driver/task.pxi"
 include "driver/totals.pxi"
 include "driver/job.pxi"
 include "driver/threads.pxi"
 include "driver/run.pxi"
+include "driver/numbering.pxi"
 include "driver/by_code.pxi"
 include "driver/shortcut.pxi"

@@ -38,8 +38,8 @@ cdef add_task(OnTile on_tile, Task task):
 
 include "loop.pxi"
 include "tasks/per_row.pxi"
-include "tasks/copy.pxi"
 include "tasks/score.pxi"
+include "tasks/copy.pxi"
 include "tasks/gradient.pxi"
 include "tasks/gap.pxi"
 include "tasks/summary.pxi"

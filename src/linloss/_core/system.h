@@ -61,6 +61,15 @@ static void leave_core(int core) {
 #define leave_core(core) ((void)0)
 #endif
 
+/* Ask for memory that will soon be read. */
+#if defined(_MSC_VER) && defined(_M_ARM64)
+#define fetch(address) __prefetch(address)
+#elif defined(_MSC_VER)
+#define fetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#else
+#define fetch(address) __builtin_prefetch(address)
+#endif
+
 /* 0: baseline only; 1: AVX2 too; 2: AVX-512 too. The system must also save the registers. */
 #if defined(__x86_64__) || defined(_M_X64)
 #ifdef _MSC_VER

@@ -21,12 +21,11 @@ from linloss._inputs.sizes import KeysByRole, check_fit_size, check_key_counts
 from linloss._sources.keys import Key
 
 
-def tally_scores(task: str, data: Data, candidates: Candidates) -> Tallies:
-    """Keep each group's scores, in a tally for each candidate, beside a task's totals."""
+def tally_scores(data: Data, candidates: Candidates) -> Tallies:
+    """Keep each group's scores, in a tally for each candidate, beside the totals of "score"."""
     n_candidates = len(candidates.b)  # It is also the position of y among the copied columns.
     wanted = {k: Wanted(data.by, "scores", [n_candidates, k]) for k in range(n_candidates)}
-    plan = Plan(job_for("errors", data, candidates), wanted, job_for(task, data, candidates))
-    return tally(data, plan).sorted()
+    return tally(data, Plan(job_for("score_and_errors", data, candidates), wanted)).sorted()
 
 
 def tally_gaps(

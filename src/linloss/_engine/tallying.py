@@ -12,7 +12,7 @@ import numpy as np
 
 from linloss._algebra.tallies import Tallies
 from linloss._base.types import Floats
-from linloss._core import TILE_ROWS, Job, Totals
+from linloss._core import TILE_ROWS, Job
 from linloss._engine.batches import checked_batches
 from linloss._engine.coding import Coding, Known, Roles
 from linloss._engine.passes import run_job, without_rows
@@ -36,7 +36,7 @@ CodesOf: TypeAlias = Callable[[Roles], Codes]
 class Plan(NamedTuple):
     """What a pass does. It must pickle, as it goes to the workers of a cluster."""
 
-    copy: Job  # Its task is "errors" or "features".
+    copy: Job  # Its task is one of those in _core/tasks/copy.pxi.
     wanted: Mapping[Any, Wanted]
     overall: Job | None = None  # It runs on the same batches, and gives the `totals`.
     check_size: Callable[[KeysByRole, int], None] = check_key_counts
@@ -59,17 +59,17 @@ def _tally(source: Source, data: Data, plan: Plan) -> Tallies:
     roles = [role for wanted in plan.wanted.values() for role in wanted.roles]
     coding = Coding(dict.fromkeys([*roles, *plan.known.keys]), plan.known)
     records = {name: Records(wanted) for name, wanted in plan.wanted.items()}
-    copied, totals, exponent = plan.copy.start(), (plan.overall or plan.copy).start(), 0
+    copier, totals, exponent = _Copier(plan.copy), (plan.overall or plan.copy).start(), 0
     for placed in checked_batches(source, data, coding.coders):
         if plan.overall:
             run_job(plan.overall, placed, data, totals)
-        for rows_before, rows, codes in _copies(plan.copy, placed, data, copied):
+        for rows_before, rows, codes in copier.copies(placed, data):
             coding.take(codes)
             all_codes = [
                 _codes_of(coding, each.wanted.roles, len(rows)) for each in records.values()
             ]
             plan.check_size(coding.keys(), coding.count(data.by) if data.by else 1)
-            change = 0 if plan.derive else exponent - copied.weight_exponent
+            change = 0 if plan.derive else exponent - copier.totals.weight_exponent
             exponent -= change
             added = plan.derive(rows, coding.codes_of) if plan.derive else rows
             for each, own_codes in zip(records.values(), all_codes, strict=True):
@@ -78,24 +78,26 @@ def _tally(source: Source, data: Data, plan: Plan) -> Tallies:
                     each.scale(change)
                 each.add(own_codes, added, data.weighted, 2.0**-exponent, rows_before)
     by_name = {name: each.finished(_combinations(coding, each)) for name, each in records.items()}
-    return Tallies(coding.keys(), by_name, exponent, totals if plan.overall else copied)
+    return Tallies(coding.keys(), by_name, exponent, totals if plan.overall else copier.totals)
 
 
-def _copies(
-    job: Job, placed: Placed, data: Data, totals: Totals
-) -> Iterator[tuple[int, Floats, dict[Key, Codes]]]:
-    """Yield some rows at a time, with how many came before them and with their codes."""
-    n_rows = placed.batch.n_rows
-    step = max(
-        job.block_rows, _COPIES * TILE_ROWS, _VALUES_AT_ONCE >> (job.n_outputs - 1).bit_length()
-    )
-    # The spare rows keep the columns from sharing a set of the cache.
-    room = np.empty((min(step, n_rows) + 8, job.n_outputs), order="F")
-    for start in range(0, n_rows, step):
-        stop, rows_before = min(start + step, n_rows), totals.n + totals.n_skipped
-        run_job(job, placed, data, totals, room[: stop - start], range(start, stop))
-        codes = {role: each[start:stop] for role, each in placed.codes.items()}
-        yield rows_before, room[: stop - start], codes
+class _Copier:
+    """Copies rows out, into the same memory each time."""
+
+    def __init__(self, job: Job) -> None:
+        self._job, self.totals = job, job.start()
+        step = _VALUES_AT_ONCE >> (job.n_outputs - 1).bit_length()
+        self._step = max(step, job.block_rows, _COPIES * TILE_ROWS)
+        # The spare rows keep the columns from sharing a set of the cache.
+        self._room = np.empty((self._step + 8, job.n_outputs), order="F")
+
+    def copies(self, placed: Placed, data: Data) -> Iterator[tuple[int, Floats, dict[Key, Codes]]]:
+        """Yield some rows at a time, with how many came before them and with their codes."""
+        for start in range(0, placed.batch.n_rows, self._step):
+            stop = min(start + self._step, placed.batch.n_rows)
+            rows, rows_before = self._room[: stop - start], self.totals.n + self.totals.n_skipped
+            run_job(self._job, placed, data, self.totals, rows, range(start, stop))
+            yield rows_before, rows, {role: each[start:stop] for role, each in placed.codes.items()}
 
 
 def _codes_of(coding: Coding, roles: Roles, n_rows: int) -> Codes:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from itertools import count, filterfalse
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -35,7 +36,8 @@ class Coder:
         self._is_open, self._rule = known is None, as_group_key if takes_dates else as_level
         self._refusals: list[Refusal] = []
         # Stored text is remembered beside the keys, so that the rule reads each spelling once.
-        self._code_of: dict[Hashable, int] = {key: code for code, key in enumerate(self.keys)}
+        self._code_of: dict[Hashable, int] = dict(zip(self.keys, count()))
+        self._code_of[None] = MISSING
         self._has_words = False
         self._restart(None)
 
@@ -54,43 +56,47 @@ class Coder:
         is_same = type(numbered.numbering) is type(self._numbering)
         if numbered.numbering is None or not is_same or numbered.numbering != self._numbering:
             self._restart(numbered.numbering)
-        codes, first_rows = self._numbers.positions(numbered.numbers, numbered.absent)
+        codes, first_rows = self._numbers.look_up(
+            numbered.numbers, numbered.seconds, numbered.absent, self._code_of_number
+        )
         if len(first_rows):
             new = self._codes_of(numbered.values_at(first_rows), numbered.is_untyped)
             self._code_of_number = np.concatenate([self._code_of_number, new])
             self.has_gaps |= bool(new.min() < 0)
+            translate(codes, self._code_of_number)
         self.has_gaps |= numbered.absent is not None
-        translate(codes, self._code_of_number)
         return codes
 
     def _codes_of(self, values: list[Any], is_untyped: bool) -> Codes:
-        kinds = set(map(type, values))
-        codes: list[Any] = [None] * len(values)
-        if kinds == {str} or kinds == {int}:
-            codes = list(map(self._code_of.get, values))
-        unseen = [i for i, code in enumerate(codes) if code is None]
-        n_before = len(self.keys)
-        for i in unseen:
-            codes[i] = self._code_of_new(values[i])
-        result = np.array(codes, np.int32)
+        """Code distinct stored values. There may be a million, so the loops are Python's own."""
+        code_of, kinds, n_before = self._code_of, set(map(type, values)), len(self.keys)
+        if kinds == {str}:
+            unread = list(filterfalse(code_of.__contains__, values))
+            keys = list(map(self._key_of, unread))
+            self._add(keys)
+            code_of.update(zip(unread, map(code_of.__getitem__, keys), strict=True))
+        else:
+            values = values if kinds == {int} else list(map(self._key_of, values))
+            self._add(values)
+        codes = np.fromiter(map(code_of.__getitem__, values), np.int32, len(values))
         if is_untyped and not self._has_words:
-            self._refuse_fractions(result, n_before)
-        return result
+            self._refuse_fractions(codes, n_before)
+        return codes
 
-    def _code_of_new(self, value: Any) -> int:
+    def _key_of(self, value: Any) -> Hashable:
         try:
-            key = self._rule(value)
+            return self._rule(value)
         except ValueError as error:
-            return self._refused(value, message_of(error))
-        code = MISSING if key is None else self._code_of.get(key)
-        if code is None and self._is_open:
-            code = self._code_of[key] = len(self.keys)
-            self.keys.append(key)
-        elif code is None:
-            code = self._refused(key, None)
-        if type(value) is str:
-            self._code_of[value] = code
-        return code
+            self._code_of[stand_in := object()] = self._refused(value, message_of(error))
+            return stand_in
+
+    def _add(self, keys: list[Hashable]) -> None:
+        new = list(dict.fromkeys(filterfalse(self._code_of.__contains__, keys)))
+        if self._is_open:
+            self._code_of.update(zip(new, count(len(self.keys))))
+            self.keys += new
+        else:
+            self._code_of.update({key: self._refused(key, None) for key in new})
 
     def _refused(self, value: Any, reason: str | None) -> int:
         self._refusals.append(Refusal(value, reason))
@@ -115,7 +121,7 @@ class PairCoder:
         return len(self._numbers)
 
     def encode(self, first: Codes, second: Codes) -> Codes:
-        codes, first_rows = self._numbers.positions_of_pairs(first, second)
+        codes, first_rows = self._numbers.look_up(first, second, None, None)
         if len(first_rows):
             self._pairs.append(np.column_stack([first[first_rows], second[first_rows]]))
         return codes

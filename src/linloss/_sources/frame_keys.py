@@ -40,7 +40,7 @@ def _numbered_pandas(keys: Any) -> list[Numbered]:
         return list(keys.take(rows).tolist())
 
     if hasattr(keys, "categories"):
-        return [Numbered(np.ascontiguousarray(keys.codes), values_at, _Same(keys.categories))]
+        return [Numbered(keys.codes, values_at, _Same(keys.categories))]
     try:
         return [Numbered(keys.factorize()[0], values_at)]
     except TypeError:  # A value has no hash.
@@ -53,12 +53,12 @@ def _numbered_polars(keys: Any) -> list[Numbered]:
 
     polars = kinds.get_polars()
     absent = keys.is_null().to_numpy() if keys.null_count() else None
-    numbering = None
     if keys.dtype == polars.String:
-        # Without categories of its own, the cast would add to those of the user's columns.
-        stored = keys.cast(polars.Categorical(polars.Categories.random())).to_physical()
-    else:
-        stored, numbering = keys.to_physical(), (keys.dtype,)
+        # Hashing is far quicker than a cast to Categorical. With 96 bits, the chance that two keys
+        # are taken for one is below 10⁻¹⁴, even among the most keys that are allowed.
+        first, second = (keys.hash(seed).to_numpy() for seed in (1, 2))
+        return [Numbered(first, values_at, "hash", absent, seconds=second.astype(np.int32))]
+    stored, numbering = keys.to_physical(), (keys.dtype,)
     if not (stored.dtype.is_numeric() or stored.dtype == polars.Boolean) or "128" in str(
         stored.dtype
     ):
@@ -81,9 +81,8 @@ def _numbered_arrow(keys: Any, is_untyped: bool) -> list[Numbered]:
         except pa.ArrowNotImplementedError:
             return numbered_array(np.fromiter(keys.to_pylist(), object, len(keys)))
     chunks = keys.chunks if isinstance(keys, pa.ChunkedArray) else [keys]
-    return [
-        _numbered_chunk(chunk)._replace(is_untyped=is_untyped) for chunk in chunks if len(chunk)
-    ]
+    numbered = [_numbered_chunk(chunk) for chunk in chunks if len(chunk)]
+    return [each._replace(is_untyped=is_untyped) for each in numbered]
 
 
 def _numbered_chunk(chunk: Any) -> Numbered:
@@ -112,7 +111,7 @@ def _numbered_chunk(chunk: Any) -> Numbered:
         return list(found.to_pylist())
 
     numbering = [chunk.type, _Same(chunk.dictionary) if is_coded else None]
-    return Numbered(np.require(numbers, requirements="A"), values_at, numbering, absent)
+    return Numbered(numbers, values_at, numbering, absent)
 
 
 class _Same:

@@ -17,6 +17,7 @@ class Numbered(NamedTuple):
     numbering: Any = None
     absent: NDArray[np.bool_] | None = None  # The rows whose number means nothing.
     is_untyped: bool = False  # Whether text may stand for numbers, as in a CSV file.
+    seconds: NDArray[np.int32] | None = None  # More digits, where the numbers are a hash.
 
 
 def numbered_array(keys: NDArray[Any]) -> list[Numbered]:
@@ -24,7 +25,7 @@ def numbered_array(keys: NDArray[Any]) -> list[Numbered]:
     keys = np.asarray(keys)
     if keys.dtype.kind in "biufM" and keys.itemsize <= 8:
         as_python = list if keys.dtype.kind == "M" else np.ndarray.tolist
-        numbers = np.require(keys.view(f"i{keys.itemsize}"), requirements=["C", "A"])
+        numbers = keys.view(f"i{keys.itemsize}")
         return [Numbered(numbers, lambda rows: as_python(keys[rows]), keys.dtype.str, absent)]
     values = list(keys) if keys.dtype.kind == "m" else keys.tolist()
     try:

@@ -20,6 +20,8 @@ Role: TypeAlias = str | Key  # It is "y", "sample_weight", or that of a column o
 Coders: TypeAlias = Mapping[Key, Coder]
 Merging = TypeVar("Merging")  # What is kept of some rows, to which that of others can be added.
 
+_ROWS_PER_KEY = 8
+
 
 class Rows(NamedTuple):
     """A float64 copy of some rows. Each column beside X has a role, and is None if not given."""
@@ -123,7 +125,13 @@ class MemorySource(Source):
 
     def batches(self, coders: Coders) -> Iterator[Placed]:
         keys = {id(self._roles[role]): self._roles[role] for role in coders}  # Each is read once.
-        for start, n_rows, columns in in_slices([*keys.values(), *self.in_memory()], self.n_rows):
+
+        def fewest_rows() -> int:
+            """Text may be numbered anew in each slice, which pays only if its keys recur there."""
+            return _ROWS_PER_KEY * max((len(coder.keys) for coder in coders.values()), default=0)
+
+        slices = in_slices([*keys.values(), *self.in_memory()], self.n_rows, fewest_rows)
+        for start, n_rows, columns in slices:
             remaining = iter(columns)
             numbered = dict(zip(keys, remaining, strict=False))
             by_role = dict(zip(self._numbers, remaining, strict=False))

@@ -38,7 +38,9 @@ class Values:
         return self.convert(self.data) if self.convert else self.data
 
 
-def in_slices(values: Sequence[Values], n_rows: int) -> Iterator[tuple[int, int, list[Column]]]:
+def in_slices(
+    values: Sequence[Values], n_rows: int, fewest_rows: Callable[[], int] = int
+) -> Iterator[tuple[int, int, list[Column]]]:
     """Yield (first row, row count, columns): all at once, unless something must be converted."""
     width = sum([math.prod(one.shape[1:]) for one in values if one.convert])
     if n_rows and not width:
@@ -46,8 +48,9 @@ def in_slices(values: Sequence[Values], n_rows: int) -> Iterator[tuple[int, int,
         return
     # A slice's length is a power of two, so it holds whole blocks and the sums keep their order.
     step = max(_FEWEST_ROWS, _CONVERTED_AT_ONCE >> (width - 1).bit_length())
-    for start in range(0, n_rows, step):
-        stop = min(start + step, n_rows)
+    stop = 0
+    while (start := stop) < n_rows:
+        stop = min(start + max(step, 1 << fewest_rows().bit_length()), n_rows)
         yield start, stop - start, [one.rows(start, stop).readable() for one in values]
 
 

@@ -113,7 +113,7 @@ def _gap_standard_errors(mean_losses: Floats, scatters: Floats, n: Any) -> Float
 
 
 def _by_group(entrants: Entrants, data: Data, candidates: Candidates) -> Groups:
-    scores = tally_scores("mean_loss", data, candidates)
+    scores = tally_scores(data, candidates)
     constants, measures = _gap_constants(scores.totals, data, candidates), error_measures(scores)
     n, mean_losses = measures["n"], measures["mean_loss"]
     gaps, sums = tally_gaps(data, candidates, scores, mean_losses, constants)

@@ -72,7 +72,7 @@ def _by_group(data: Data, candidates: Candidates) -> "Groups":
     from linloss._results.by_group import Scores
     from linloss._results.groups import groups_of
 
-    tallies = tally_scores("score", data, candidates)
+    tallies = tally_scores(data, candidates)
     overall, fields = _score_of(tallies.totals, data, candidates), error_measures(tallies)
     fields["worst_row"] = _as_numbered(fields["worst_row"], data)
     variances = variances_of_y(tallies.by_name[0])[:, None]

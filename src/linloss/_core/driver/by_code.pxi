@@ -27,13 +27,11 @@ cpdef Py_ssize_t count_sums(str terms, Py_ssize_t n_columns):
 
 cdef void take_shares(void* argument) noexcept nogil:
     cdef Shares* shares = <Shares*>argument
-    cdef long share = atomic_get(&shares.next_share)
-    while share < shares.tallying.n_shares:
-        if atomic_swap_if(&shares.next_share, share, share + 1):
-            shares.loops.add_share(
-                &shares.tallying, <int>share, shares.scratch + share * shares.scratch_pitch
-            )
-        share = atomic_get(&shares.next_share)
+    cdef long share
+    while (share := take_next(&shares.next_share)) < shares.tallying.n_shares:
+        shares.loops.add_share(
+            &shares.tallying, <int>share, shares.scratch + share * shares.scratch_pitch
+        )
 
 
 def add_by_code(
@@ -50,7 +48,7 @@ def add_by_code(
     cdef Shares shares
     cdef Tallying* tallying = &shares.tallying
     cdef Kernel kernel = kernel_in_force()
-    cdef Py_ssize_t i, column, n_threads = 1, n_rows = codes.shape[0], n_columns = len(columns)
+    cdef Py_ssize_t i, column, n_rows = codes.shape[0], n_columns = len(columns)
     cdef Py_ssize_t n_sums = count_sums(terms, n_columns)
     if n_rows == 0 or table.shape[0] == 0:
         return
@@ -62,8 +60,7 @@ def add_by_code(
     for i in range(n_columns):
         column = range(rows.shape[1])[columns[i]]
         addresses[i] = <size_t>&rows[0, column]
-    if n_rows * n_sums >= 2 * EFFORT_PER_THREAD:
-        n_threads = min(thread_count(), MAX_THREADS, n_rows * n_sums // EFFORT_PER_THREAD)
+    cdef Py_ssize_t n_threads = threads_for(<double>n_rows * n_sums)
     tallying.n_shares = 1  # A power of two, so that a code's last bits tell its share.
     while 2 * tallying.n_shares <= min(n_threads, table.shape[0]):
         tallying.n_shares *= 2
@@ -92,6 +89,9 @@ def add_to_records(
         raise ValueError("expected terms of the shape of the sums, for each code")
     with nogil:
         for row in range(codes.shape[0]):
+            code = codes[min(row + ENTRIES_AHEAD, codes.shape[0] - 1)]
+            if 0 <= code < sums.shape[0] and sums.shape[2]:
+                fetch(&sums[code, 0, 0])
             code = codes[row]
             for j in range(sums.shape[2] if 0 <= code < sums.shape[0] else 0):
                 term = terms[row, 0, j]

@@ -115,6 +115,12 @@ cdef Py_ssize_t run_rounds(
     return -1
 
 
+cdef inline Py_ssize_t threads_for(double effort) except -1:
+    if effort < 2 * EFFORT_PER_THREAD:
+        return 1
+    return int(min(thread_count(), MAX_THREADS, effort / EFFORT_PER_THREAD))
+
+
 cdef inline Py_ssize_t whole_lines(Py_ssize_t n_bytes) noexcept:
     return (n_bytes + 63) // 64 * 64
 
@@ -137,8 +143,8 @@ cdef run_batch(Job job, Batch batch, Totals totals, Output output, Py_ssize_t en
     if batch.n_rows and not batch.y.n_segments and job.task.needs_y:
         raise ValueError("this task needs y")
     n_items *= job.shape.n_packs
-    if effort >= 2 * EFFORT_PER_THREAD and n_items > 1:
-        n_threads = int(min(thread_count(), MAX_THREADS, n_items, effort / EFFORT_PER_THREAD))
+    if n_items > 1:
+        n_threads = min(threads_for(effort), n_items)
     run.job, run.batch, run.interruptions = <void*>job, <void*>batch, <void*>interruptions
     run.loops, run.n_threads, run.next_signal_check, run.cancelled = &kernel.loops, 1, 0, False
     run.first_item = output.first_row // job.block_rows * job.shape.n_packs

@@ -92,6 +92,13 @@ cdef void dismiss(Helper* helper) noexcept nogil:
     atomic_set(&helper.state, FREE)
 
 
+cdef long take_next(long* counter) noexcept nogil:
+    cdef long taken = atomic_get(counter)
+    while not atomic_swap_if(counter, taken, taken + 1):
+        taken = atomic_get(counter)
+    return taken
+
+
 cdef void run_together(
     void (*work)(void*) noexcept nogil, void* argument, Py_ssize_t n_threads
 ) noexcept:

@@ -6,7 +6,6 @@
 cdef enum:
     FEW_CODES = 64  # With no more codes than this, a tile has several rows of each.
     ROWS_AHEAD = 8  # A row's sums are prefetched this many rows before they are needed.
-    ROWS_BETWEEN_TIDYING = 16
 
 
 cdef void add_share(const Tallying* tallying, int share, double* scratch) noexcept nogil:
@@ -25,10 +24,13 @@ cdef void add_share(const Tallying* tallying, int share, double* scratch) noexce
             gather(tallying.columns[i], rows, n, columns + (i + 1) * PITCH)
         complete_terms(tallying, s, columns, n)
         transpose_terms(columns, width, n, terms)
-        if tallying.terms == SCORES:
-            add_rows(tallying, rows, n, s, terms, LANES, True)
+        # Each call has constant arguments, so the compiler makes a loop for each case.
+        if tallying.terms == SCORES and tallying.weighted:
+            add_rows(tallying, rows, n, s, terms, LANES, True, True)
+        elif tallying.terms == SCORES:
+            add_rows(tallying, rows, n, s, terms, LANES, True, False)
         elif tallying.terms == SUMS:
-            add_rows(tallying, rows, n, s, terms, width, False)
+            add_rows(tallying, rows, n, s, terms, width, False, tallying.weighted)
         elif tallying.weighted:
             add_runs(tallying, rows, n, s, terms, True)
         else:
@@ -42,6 +44,7 @@ cdef inline Py_ssize_t choose_rows(
     cdef Py_ssize_t row, n = 0
     cdef const int32_t* codes = tallying.codes
     cdef uint32_t code, n_codes = <uint32_t>tallying.n_codes, mask = tallying.n_shares - 1
+    prefetch_bytes(<size_t>(codes + first) + 2 * TILE * 4, TILE * 4)
     for row in range(first, min(first + TILE, tallying.n_rows)):
         code = <uint32_t>codes[row]
         rows[n] = <int32_t>row
@@ -124,14 +127,14 @@ cdef inline void prefetch_record(
 
 cdef inline void add_rows(
     const Tallying* given, const int32_t* rows, Py_ssize_t n, const double* s,
-    const double* terms, Py_ssize_t width, bint keeps_peak,
+    const double* terms, Py_ssize_t width, bint keeps_peak, bint weighted,
 ) noexcept nogil:
     """Add s times each term, and note the largest |ŷ − y| with the first row that has it."""
     cdef Tallying tallying = given[0]  # The compiler knows that no store changes a copy.
     cdef Py_ssize_t i, first
     cdef Counts* counts
     cdef double* sums
-    cdef Wide total
+    cdef Wide term
     for i in range(n):
         prefetch_record(&tallying, rows, i, n, width)
         counts = counts_for(&tallying, rows[i])
@@ -142,13 +145,10 @@ cdef inline void add_rows(
                 counts.peak = Peak(terms[i * width + 3], tallying.rows_before + rows[i] + 1)
         sums = <double*>counts + LANES
         for first in range(0, width, 8):
-            total = add_wide(
-                load_wide(sums + first, width),
-                exact_product(splat(s[i]), load(terms + i * width + first)),
-            )
-            if <int64_t>counts.n_rows % ROWS_BETWEEN_TIDYING == 0:
-                total = tidied(total)
-            store_wide(sums + first, width, total)
+            term = wide(load(terms + i * width + first), splat(-0.0))
+            if weighted:
+                term = exact_product(splat(s[i]), term.hi)
+            store_wide(sums + first, width, tidied(add_wide(load_wide(sums + first, width), term)))
 
 
 cdef inline void add_runs(

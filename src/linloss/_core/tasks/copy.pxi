@@ -4,14 +4,22 @@
 cdef void copy_errors(Job job, Batch batch, Tile* tile, Slot* slot) noexcept nogil:
     """Write ŷ − y for each candidate."""
     cdef Py_ssize_t k, row
-    cdef double* values
+    cdef const double* y_hat
     for k in range(tile.n_candidates):
-        values = y_hat_of(job, batch, tile, k)
+        y_hat = y_hat_of(job, batch, tile, k)
         for row in range(0, tile.n_padded, 8):
-            store(values + row, sub(load(values + row), load(tile.y + row)))
-        copy_out(tile, tile.first_candidate + k, values, slot)
+            store(tile.spare + row, sub(load(y_hat + row), load(tile.y + row)))
+        copy_out(tile, tile.first_candidate + k, tile.spare, slot)
     if tile.first_candidate == 0:
         copy_y_and_weights(tile, job.shape.n_candidates, slot)
+
+
+cdef void copy_errors_and_add_score(Job job, Batch batch, Tile* tile, Slot* slot) noexcept nogil:
+    """Do two tasks with one reading of the rows."""
+    copy_errors(job, batch, tile, slot)
+    if tile.y_hat_start:  # The first candidates' ŷ has made way for that of later ones.
+        tile.y_hat_end = 0
+    add_score(job, batch, tile, slot)
 
 
 cdef void copy_features(Job job, Batch batch, Tile* tile, Slot* slot) noexcept nogil:
@@ -39,6 +47,10 @@ cdef void copy_out(
 
 
 add_task(copy_errors, Task("errors", sums=["check"], writes_rows=True, copies_roles=True))
+add_task(
+    copy_errors_and_add_score,
+    Task("score_and_errors", writes_rows=True, copies_roles=True, **SCORE_TOTALS),
+)
 add_task(
     copy_features,
     Task("features", sums=["check"], writes_rows=True, copies_roles=True, needs_y_hat=False),

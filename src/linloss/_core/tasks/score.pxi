@@ -48,7 +48,5 @@ cdef void note_peak(
         peak[0] = Peak(max_error, rows_before + worst_row + 1)
 
 
-add_task(
-    add_score,
-    Task("score", sums=["mean_loss", "mae", "mean_error"], keeps_peak=True, moments_of_y=True),
-)
+SCORE_TOTALS = dict(sums=["mean_loss", "mae", "mean_error"], keeps_peak=True, moments_of_y=True)
+add_task(add_score, Task("score", **SCORE_TOTALS))
