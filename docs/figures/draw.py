@@ -36,3 +36,7 @@ random = np.random.default_rng(0)
 surface = random.gamma(6, 10, 1_000_000)
 price = 4.2 * surface * random.lognormal(0, 0.15, len(surface))
 save(plot.predicted_vs_observed(surface, price, [3.4], 20, unit="k€"), "predicted-en")
+
+rents = Path(__file__).parents[2] / "examples" / "rents.csv"
+model = linloss.fit(rents, "rent", features=["surface", "rooms"], categories=["city", "kind"])
+save(plot.groups(linloss.score(rents, "rent", model, by="agency"), unit="€"), "groups-en")

@@ -25,6 +25,9 @@ PRICES = 11_000 * SURFACES + 90_000 * np.sin(SURFACES)
 MILLIONS = linloss.summarize({LONG: SURFACES}, PRICES)
 CLOSE = {f"c{i}": ([3, 10], 22 + i / 10) for i in range(11)} | {"far": ([3, 10], 10)}
 PATH = [A, ([3.2, 10], 19), ([3.1, 10], 12), ([3.5, 10], 4)]
+KEYS = [f"{LONG}{i % 40}" for i in range(3000)]
+GROUPS = linloss.score({"x": SURFACES, LONG: KEYS}, PRICES, {"x": 1e4}, 0, by=LONG)
+RIVALS = {f"{LONG}{k}": ([11_000 + 100 * k], 0) for k in range(6)}
 
 RULERS = {
     "A": (X, Y, *A),
@@ -45,6 +48,11 @@ PLOTS = {
     ),
     "dots": lambda **more: plot.predicted_vs_observed(X, Y, *A, unit=LONG, **more),
     "cells": lambda **more: plot.predicted_vs_observed(SURFACES, PRICES, [1e4], 0, **more),
+    "groups": lambda **more: plot.groups(GROUPS, unit=LONG, **more),
+    "one exact group": lambda **more: plot.groups(linloss.score([1], [1], [1], 0, by=[7]), **more),
+    "rivals": lambda **more: plot.groups(
+        linloss.compare(SURFACES, PRICES, RIVALS, by=KEYS), **more
+    ),
 }
 
 
@@ -94,7 +102,18 @@ def test_the_labels_of_plots_are_clear(case, lang):
     check_layout(PLOTS[case](lang=lang))
 
 
-@pytest.mark.parametrize("case", ["rulers", "curve", "path", "cells"])
+@pytest.mark.parametrize("layout", [None, "constrained", "own figure"])
+@pytest.mark.parametrize("case", ["groups", "rivals"])
+def test_groups_and_their_legend_fit_any_axes(case, layout):
+    ax = None if layout == "own figure" else pyplot.figure(None, (8, 7), layout=layout).gca()
+    check_layout(figure := PLOTS[case](ax=ax))
+    (ax,) = figure.axes
+    legend = ax.get_legend().get_window_extent()
+    assert ax.bbox.count_contains(legend.corners()) == 4
+    assert legend.y1 < ax.transData.transform((0, 19.5))[1]
+
+
+@pytest.mark.parametrize("case", ["rulers", "curve", "path", "cells", "groups", "rivals"])
 def test_a_dark_theme_changes_no_pixel(case):
     def pixels(**options):
         figure = plot.rulers(X, Y, *A, name="A") if case == "rulers" else PLOTS[case]()
@@ -113,7 +132,7 @@ def test_a_dark_theme_changes_no_pixel(case):
     ("style", "around", "inside"),
     [("dark_background", "k", "k"), ("default", "k", "k"), ("default", "w", "#202040")],
 )
-@pytest.mark.parametrize("case", ["curve", "path", "cells"])
+@pytest.mark.parametrize("case", ["curve", "path", "cells", "groups", "rivals"])
 def test_labels_suit_the_background_of_a_users_axes(case, style, around, inside):
     with pyplot.style.context(style):
         ax = pyplot.figure(facecolor=around).add_subplot(facecolor=inside)
@@ -134,6 +153,7 @@ def test_a_users_text_is_never_mathtext(kind):
         plot.rulers(X, Y, *A, name=text, unit=text),
         plot.loss_curve(SUMMARY, A, "b", {text: A}),
         plot.predicted_vs_observed(X, Y, *A, unit=text),
+        plot.groups(linloss.compare(X, Y, {text: A, "B": B}, by=[text, "b"]), unit=text),
     ]
     for figure in figures:
         figure.savefig(io.BytesIO(), format=kind)

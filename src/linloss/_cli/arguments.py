@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import linloss
-from linloss._base.terminal import show
+from linloss._base.terminal import one_line, show
 from linloss._cli import commands
+from linloss._cli.models import Given, is_model_file
 
 _USAGE_ERROR = 2
+_MODEL_HELP = "a saved model, or a column of predictions"
 _EXAMPLES = {
     "score": "linloss score sales.csv --target price -w surface=3 -w rooms=10 -b 20",
     "explain": "linloss explain sales.csv --target price --model guess.json --lang fr",
@@ -28,9 +30,25 @@ _EXAMPLES = {
 
 
 class _Parser(argparse.ArgumentParser):
+    long_list = ""  # An option that took several values, as it was typed.
+
     def error(self, message: str) -> NoReturn:
+        if self.long_list and re.search("required: .*(DATA|MODEL)", message):
+            message += (
+                f". An option takes every word that follows it, as in '{self.long_list}': "
+                "put it last, or end its list with --"
+            )
         show(f"{self.prog}: {message}\nSee '{self.prog} --help'.", sys.stderr)
         raise SystemExit(_USAGE_ERROR)
+
+
+class _List(argparse.Action):
+    """An option with any number of values, which may swallow the arguments that follow it."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, flag: str | None = None) -> None:
+        setattr(namespace, self.dest, [*(getattr(namespace, self.dest) or ()), *values])
+        if len(values) > 1:
+            parser.long_list = one_line(" ".join([str(flag), *values]))
 
 
 def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
@@ -66,6 +84,10 @@ def _number(text: str) -> float:
 def _name(text: str) -> str:
     """Recover the accents that an ASCII locale could not decode."""
     return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def _model(text: str) -> Given:
+    return Path(text) if is_model_file(text) else _name(text)
 
 
 def _weight(text: str) -> tuple[str, float]:
@@ -108,19 +130,26 @@ def _parser() -> _Parser:
 
     as_json = _option("--json", action="store_true", help="print the result as JSON")
     lang = _option("--lang", choices=["en", "fr"], help="the language of the output")
-    shown = _add_form, lang, _file("--plot", help="save a .png, .svg or .pdf figure")
+    plot = _file("--plot", help="save a .png, .svg or .pdf figure")
+    by = _columns("--by", help="give a result for each group of rows with the same keys")
+    grouped = by, partial(_add_form, more=["csv"]), lang, plot
+    table = "with --by, save the groups as .csv, .tsv or .parquet"
+    save_table = _file("-o", "--output", help=table)
     target = _column("--target", required=True, help="the observed values, y")
     scored = _add_data, target, _column("--sample-weight", help="how much each row counts")
     save = _file("--save-model", help="save the model as JSON")
     fitted = (
-        _column("--features", nargs="+", action="extend", help="the inputs, x (required)"),
+        _columns("--features", help="the inputs that are numbers, x"),
+        _columns("--categories", help="the inputs whose levels each get a weight"),
         _option("--no-intercept", dest="intercept", action="store_false", help="hold b at 0"),
-        _file("-o", "--output", help="save the model as JSON"),
+        _file("-o", "--output", help=f"save the model as JSON; {table}"),
     )
-    models = _file("models", metavar="MODEL", nargs="+", help="saved models")
+    models = _option("models", metavar="MODEL", type=_model, nargs="+", help=_MODEL_HELP)
     formats = "a .csv, .tsv, .txt or .parquet file (default: CSV on standard output)"
     predicted = _add_data, _add_model, _file("-o", "--output", help=formats), lang
-    command(commands.score, "measure a model's errors", *scored, _add_model, save, *shown)
+    command(
+        commands.score, "measure a model's errors", *scored, _add_model, save, save_table, *grouped
+    )
     name = _option("--name", type=_name, help="the model's name, written under theta")
     rate = _option(
         "--learning-rate",
@@ -128,9 +157,10 @@ def _parser() -> _Parser:
         type=_number,
         help="also write out the gradient and one step",
     )
-    command(commands.explain, "write the calculation out", *scored, _add_model, name, rate, *shown)
-    command(commands.fit, "find the model with the least mean loss", *scored, *fitted, *shown)
-    command(commands.compare, "rank several models", *scored, models, *shown)
+    explained = _add_model, name, rate, _add_form, lang, plot
+    command(commands.explain, "write the calculation out", *scored, *explained)
+    command(commands.fit, "find the model with the least mean loss", *scored, *fitted, *grouped)
+    command(commands.compare, "rank several models", *scored, models, save_table, *grouped)
     command(commands.predict, "add a model's estimate to each row", *predicted)
     page = _add_form, lang, _file("-o", "--output", help="save it as .html, .md, .tex or .txt")
     command(commands.lesson, "write a page of a course", _add_data, target, models, *page)
@@ -164,13 +194,17 @@ def _add_data(parser: _Parser) -> None:
     add("--totals-row", choices=["exclude", "keep"], help="what to do with rows of totals")
     add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
     codes = "more words and numbers that stand for a missing value"
-    add("--missing-values", metavar="CODE", type=_name, nargs="+", action="extend", help=codes)
+    add("--missing-values", metavar="CODE", type=_name, nargs="+", action=_List, help=codes)
 
 
-def _add_form(parser: _Parser) -> None:
+def _add_form(parser: _Parser, more: Sequence[str] = ()) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add("--json", action="store_true", help="print the result as JSON")
-    add("--format", choices=["text", "markdown", "html", "latex"], help="how to print the result")
+    add(
+        "--format",
+        choices=["text", "markdown", "html", "latex", *more],
+        help="how to print the result",
+    )
     parser.add_argument("--unit", type=_name, help="the unit of the target")
 
 
@@ -178,7 +212,7 @@ def _add_model(parser: _Parser) -> None:
     add = parser.add_argument_group("the model: -w and -b, or --model").add_argument
     add("-w", metavar="COLUMN=NUMBER", type=_weight, action="append", help="one for each feature")
     add("-b", metavar="NUMBER", type=_number, help="the intercept")
-    add("--model", metavar="FILE", type=Path, help="a model saved by fit or score")
+    add("--model", metavar="MODEL", type=_model, help=_MODEL_HELP)
 
 
 def _option(*flags: str, **settings: Any) -> Callable[[_Parser], Any]:
@@ -186,4 +220,5 @@ def _option(*flags: str, **settings: Any) -> Callable[[_Parser], Any]:
 
 
 _column = partial(_option, metavar="COLUMN", type=_name)
+_columns = partial(_column, nargs="+", action=_List)
 _file = partial(_option, metavar="FILE", type=Path)

@@ -1,19 +1,25 @@
 """Rows as CSV that a spreadsheet opens safely."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from linloss._base.atomic import atomic_write
 from linloss._base.errors import type_error
+from linloss._base.language import language
 from linloss._sources.files import cells, numbers
 from linloss._sources.files.arrays import one_array, starts_with_any, text_scalar, to_floats
 from linloss._sources.files.base import ArrowArray, Dialect
 from linloss._sources.files.columnar import MIXED
 
+_USUAL = {"en": Dialect(",", ".", True), "fr": Dialect(";", ",", True)}
 _FORMULA_STARTS = b"=+-@ \t\r\n"
 _FORMULA = r"^\s*[=+\-@]\s*\S"
 # A spreadsheet takes these for a number or leaves them as text: -5%, -5 °C, +33 6 12 34 56 78, --.
@@ -21,6 +27,21 @@ _HARMLESS = (
     rf"^\s*(?:[-+]{cells.CURRENCY}?\s*[(.,]?\d[\d.,(){cells.THOUSANDS_MARKS}]*(?:[eE][-+]?\d+)?"
     r"(?:[\pL\p{Sc}%‰°][\pL\p{Sc}²³ ]*(?:/[\pL²³]+)?)?|-+)\s*$"
 )
+
+
+def first_dialect(dialects: Iterable[Dialect | None]) -> Dialect:
+    """Give the conventions of the first text file, or else those of the language."""
+    return next(filter(None, dialects), _USUAL[language()])
+
+
+@contextmanager
+def opened(output: Path | None, dialect: Dialect) -> Iterator[tuple[BinaryIO, Dialect]]:
+    """Yield a file or standard output, with the dialect as it suits that place."""
+    if output is None:
+        yield sys.stdout.buffer, dialect._replace(byte_order_mark=False)
+        return
+    with atomic_write(output) as file:
+        yield file, dialect._replace(separator="\t") if output.suffix.lower() == ".tsv" else dialect
 
 
 def lines_of(names: Sequence[str], columns: Sequence[ArrowArray], dialect: Dialect) -> memoryview:
@@ -40,6 +61,21 @@ def lines_of(names: Sequence[str], columns: Sequence[ArrowArray], dialect: Diale
     return memoryview(sink.getvalue())
 
 
+def with_text_quoted(columns: Sequence[ArrowArray], dialect: Dialect) -> memoryview:
+    """Write rows whose text is quoted and whose numbers are not."""
+    quote, nothing = text_scalar('"'), text_scalar("")
+    texts = []
+    for column in columns:
+        text = as_text(column, "", dialect.decimal)
+        if column.type == pa.string() or numbers.holds(text, dialect.separator):
+            text = pc.replace_substring(defused(text), '"', '""')
+            text = pc.binary_join_element_wise(quote, text, quote, nothing)
+        texts.append(text)
+    separator = text_scalar(dialect.separator)
+    lines = pc.binary_join_element_wise(*texts, separator, null_handling="replace")
+    return _bytes_of(pc.binary_join_element_wise(lines, nothing, text_scalar("\n")))
+
+
 def holds_formula(text: ArrowArray) -> bool:
     """Tell whether a spreadsheet would run any of these cells."""
     suspects = text.filter(starts_with_any(text, _FORMULA_STARTS))
@@ -55,9 +91,12 @@ def extended(lines: ArrowArray, column: ArrowArray, dialect: Dialect) -> memoryv
     joined = pc.binary_join_element_wise(
         lines, text, text_scalar(dialect.separator), null_handling="replace"
     )
-    return memoryview(joined.buffers()[2])[
-        : np.frombuffer(joined.buffers()[1], np.int32)[len(joined)]
-    ]
+    return _bytes_of(joined)
+
+
+def _bytes_of(text: ArrowArray) -> memoryview:
+    _, offsets, data = text.buffers()
+    return memoryview(data)[: np.frombuffer(offsets, np.int32)[len(text)]]
 
 
 def as_text(column: ArrowArray, name: str, decimal: str) -> ArrowArray:

@@ -33,6 +33,7 @@ def open_files(arguments: argparse.Namespace) -> Iterator[Files]:
         table = Files(scan(paths[0] if len(paths) == 1 else paths, **options), shown_as)
         # Rows printed to the same terminal would run into the bar.
         prints_rows = arguments.run.__name__ == "predict" and not arguments.output
+        prints_rows |= getattr(arguments, "format", None) == "csv"
         show_bar = sys.stderr.isatty() and not (prints_rows and sys.stdout.isatty())
         if show_bar and importlib.util.find_spec("tqdm"):
             from tqdm import tqdm

@@ -7,6 +7,7 @@ from typing import Any
 import linloss
 from linloss._base.atomic import atomic_write
 from linloss._base.extras import require
+from linloss._cli.models import Model, columns_of
 from linloss._cli.outputs import output_format
 from linloss._render.symbols import weight_labels
 from linloss._sources.table import Table
@@ -35,6 +36,13 @@ def save_predictions(table: Table, theta: linloss.Theta, arguments: Namespace) -
     _save(figure, arguments.plot)
 
 
+def save_groups(groups: "linloss.Groups", arguments: Namespace) -> None:
+    """Plot the RMSE of the worst groups."""
+    from linloss import plot
+
+    _save(plot.groups(groups, unit=arguments.unit), arguments.plot)
+
+
 def save_calculation(
     table: Table, theta: linloss.Theta, steps: "linloss.Explanation", arguments: Namespace
 ) -> None:
@@ -58,12 +66,20 @@ def save_calculation(
 
 
 def save_comparison(
-    table: Table, thetas: dict[str, linloss.Theta], result: Any, arguments: Namespace
+    table: Table, thetas: dict[str, Model], result: Any, arguments: Namespace
 ) -> None:
-    """Plot 𝓛 around the best model, over the first one or two parameters that differ."""
-    from linloss.plot import loss_contours, loss_curve
+    """Plot 𝓛 around the best model, over the first one or two parameters that differ.
 
-    features = list(dict.fromkeys(name for theta in thetas.values() for name in theta.w))
+    A category or a column of ŷ has no place in that landscape, so each model then gets a bar.
+    """
+    from linloss.plot import loss_contours, loss_curve
+    from linloss.plot._errors import draw_candidates
+
+    numbers, categories = columns_of(thetas.values())
+    if categories or any(isinstance(model, str) for model in thetas.values()):
+        _save(draw_candidates(result, arguments.unit), arguments.plot)
+        return
+    features = list(dict.fromkeys(numbers))
     options = {"sample_weight": arguments.sample_weight, "missing": arguments.missing}
     summary = linloss.summarize(table, arguments.target, features=features, **options)
     # Parameters are given by position, because a feature may be named b.

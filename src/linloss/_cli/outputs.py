@@ -4,20 +4,24 @@ import errno
 import glob
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from linloss._base.errors import Message, value_error
+from linloss._base.extras import require
 from linloss._cli.data import STANDARD_INPUT
+
+TABLE_FORMATS = ("csv", "tsv", "txt", "parquet")
 
 
 def check_outputs(
-    outputs: Iterable[Path | None], data: list[str], models: Iterable[Path | None]
+    outputs: Iterable[Path | None], data: list[str], models: Iterable[Path | str | None]
 ) -> None:
     """Refuse an output that has no folder, or would replace an input or another output."""
     paths = [path for path in outputs if path]
-    inputs = [path.stat() for path in models if path]
+    inputs = [path.stat() for path in models if isinstance(path, Path)]
     for name in data:
         with suppress(OSError):  # It may be a pattern, and standard input may be no file at all.
             inputs.append(os.fstat(sys.stdin.fileno()) if name == STANDARD_INPUT else os.stat(name))
@@ -37,6 +41,26 @@ def check_outputs(
         matches = any(path.absolute().match(os.path.abspath(pattern)) for pattern in patterns)
         if matches or any(os.path.samestat(one, other) for one in reached for other in inputs):
             raise value_error("writing {path} would alter an input: choose another name", path=path)
+
+
+def check_table_output(output: Path | None, arguments: Namespace) -> None:
+    """Refuse a table of groups, in this file or as --format csv, that could not be written."""
+    if not output and arguments.format != "csv":
+        return
+    option = "-o" if output else "--format csv"
+    if not arguments.by:
+        raise value_error(
+            "{option} is for a table of groups: add --by COLUMN, or leave it out", option=option
+        )
+    if output and output.suffix.lower() == ".json":
+        raise value_error(
+            "with --by, -o writes a table of groups and not a model: name a .csv, .tsv or "
+            ".parquet file instead of {path}, or leave out --by",
+            path=output,
+        )
+    if output:
+        output_format(output, TABLE_FORMATS)
+    require("pyarrow", extra="files", purpose=option)
 
 
 def output_format(path: Path, formats: Collection[str]) -> str:

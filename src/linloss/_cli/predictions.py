@@ -1,15 +1,13 @@
 """The rows of the input, each with its estimate."""
 
 import codecs
-import sys
 from collections import Counter
-from collections.abc import Container, Generator, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -17,22 +15,18 @@ import pyarrow.compute as pc
 
 import linloss
 from linloss._base.atomic import atomic_write
-from linloss._base.errors import Message, type_error, value_error
-from linloss._base.language import language
-from linloss._base.terminal import show
-from linloss._base.types import Floats
+from linloss._base.errors import type_error, value_error
 from linloss._cli import csv_output
-from linloss._cli.outputs import output_format
-from linloss._inputs.faults import no_rows
+from linloss._cli.estimates import Estimated, estimates_of
+from linloss._cli.models import columns_of
+from linloss._cli.outputs import TABLE_FORMATS, output_format
 from linloss._sources.files.arrays import from_floats, text_scalar
 from linloss._sources.files.base import ArrowArray, Dialect, Part
 from linloss._sources.files.columnar import MIXED
 from linloss._sources.files.names import loosely
 from linloss._sources.files.prefetch import map_ahead
 from linloss._sources.files.table import Files
-from linloss._sources.table import Piece
 
-_USUAL = {"en": Dialect(",", ".", True), "fr": Dialect(";", ",", True)}
 _MOST_THREADS = 4
 _BARE_NUMBER = r"^[\s\pZ]*[-+−]?[\d\pZ'’.,]*[.,]\d+(?:[eE][-+]?\d+)?[\s\pZ]*$"
 # This has a unit or not. A date such as 31.12.2026 reads the same under either mark.
@@ -44,85 +38,35 @@ _MARKED_NUMBER = (
 Key: TypeAlias = tuple[str, int]
 
 
-class _Estimated(NamedTuple):
-    part: Part
-    y_hat: Floats
-
-
-@dataclass
-class _OnePiece:
-    """A piece already read, as a table."""
-
-    names: list[str]
-    piece: Piece
-
-    def column_names(self) -> list[str]:
-        return self.names
-
-    def read(self, names: Sequence[Any], keys: Sequence[Any] = ()) -> Iterator[Piece]:
-        yield self.piece
-
-
 def write_predictions(
     table: Files, theta: linloss.Theta, missing: Any, output: Path | None
 ) -> None:
     """Write every column of the table and then ŷ, to a file or to standard output."""
-    kind = output_format(output, ("csv", "tsv", "txt", "parquet")) if output else "csv"
-    names = list(theta.w)
-    with closing(_estimates(table, theta, missing)) as estimates:
+    kind = output_format(output, TABLE_FORMATS) if output else "csv"
+    wanted = columns_of([theta])
+    with closing(estimates_of(table, theta, missing)) as estimates:
         first = next(estimates)
-        rows: Iterable[_Estimated] = chain([first], estimates)
-        samples = table.first_parts(names) if len(table.paths) > 1 else [first.part]
+        rows: Iterable[Estimated] = chain([first], estimates)
+        samples = table.first_parts(*wanted) if len(table.paths) > 1 else [first.part]
         if output and kind == "parquet":
             with atomic_write(output) as file:
                 _write_parquet(rows, samples, file)
             return
-        dialects = list(table.dialects(names))
-        dialect = next(filter(None, dialects), _USUAL[language()])
+        dialects = list(table.dialects(*wanted))
+        dialect = csv_output.first_dialect(dialects)
         rows = _with_one_mark(rows, dialects, dialect.decimal, table.file_names)
-        if output is None:
-            write_csv(rows, samples, sys.stdout.buffer, dialect._replace(byte_order_mark=False))
-            return
-        with atomic_write(output) as file:
-            write_csv(
-                rows, samples, file, dialect._replace(separator="\t") if kind == "tsv" else dialect
-            )
-
-
-def _estimates(
-    table: Files, theta: linloss.Theta, missing: Any
-) -> Generator[_Estimated, None, None]:
-    names, n_rows, n_skipped = list(theta.w), 0, 0
-    with closing(table.parts(names, whole=True)) as parts:
-        for part in parts:
-            piece = part.piece
-            if piece.n_rows:
-                y_hat = linloss.predict(_OnePiece(names, piece), *theta, missing=missing)
-            else:
-                y_hat = np.full(len(piece.empty_rows), np.nan)
-            n_rows += piece.n_rows
-            n_skipped += int(np.isnan(y_hat).sum()) - len(piece.empty_rows)
-            if len(y_hat):
-                yield _Estimated(part, y_hat)
-    if not n_rows:
-        raise no_rows()
-    if n_skipped:
-        note = Message(
-            "no estimate for {n_skipped} of {n} rows (missing values)",
-            n_skipped=n_skipped,
-            n=n_rows,
-        )
-        show(f"linloss: {note}", sys.stderr)
+        with csv_output.opened(output, dialect) as (file, dialect):
+            write_csv(rows, samples, file, dialect)
 
 
 def _with_one_mark(
-    rows: Iterable[_Estimated], dialects: Sequence[Dialect | None], decimal: str, files: list[str]
-) -> Iterator[_Estimated]:
+    rows: Iterable[Estimated], dialects: Sequence[Dialect | None], decimal: str, files: list[str]
+) -> Iterator[Estimated]:
     """Keep out any number that the output's decimal mark would turn into another."""
     for part, y_hat in rows:
         own = dialects[part.file]
         if own is None:
-            yield _Estimated(part._replace(cells=partial(_remarked, part, decimal)), y_hat)
+            yield Estimated(part._replace(cells=partial(_remarked, part, decimal)), y_hat)
             continue
         # Converting is not safe, as a column that was not read may hold codes such as 1.10.
         for column in part.cells() if own.decimal != decimal else ():
@@ -134,7 +78,7 @@ def _with_one_mark(
                     cell=found[0].as_py(),
                     first=next(name for name, each in zip(files, dialects, strict=True) if each),
                 )
-        yield _Estimated(part, y_hat)
+        yield Estimated(part, y_hat)
 
 
 def _remarked(part: Part, decimal: str) -> list[ArrowArray]:
@@ -150,7 +94,7 @@ def _remarked(part: Part, decimal: str) -> list[ArrowArray]:
 
 
 def write_csv(
-    rows: Iterable[_Estimated], samples: Iterable[Part], file: BinaryIO, dialect: Dialect
+    rows: Iterable[Estimated], samples: Iterable[Part], file: BinaryIO, dialect: Dialect
 ) -> None:
     columns: dict[Key, str] = {}
     for part in samples:
@@ -159,7 +103,7 @@ def write_csv(
         }
     header = [*columns.values(), _free_name("y_hat", columns.values())]
 
-    def render(estimated: _Estimated) -> list[bytes | memoryview]:
+    def render(estimated: Estimated) -> list[bytes | memoryview]:
         part, y_hat = estimated.part, from_floats(estimated.y_hat)
         # Copying each line is several times faster than splitting it and joining it again.
         lines = (
@@ -188,7 +132,7 @@ def write_csv(
         file.writelines(pieces)
 
 
-def _write_parquet(rows: Iterable[_Estimated], samples: Iterable[Part], file: BinaryIO) -> None:
+def _write_parquet(rows: Iterable[Estimated], samples: Iterable[Part], file: BinaryIO) -> None:
     import pyarrow.parquet as pq
 
     fields: dict[Key, Any] = {}

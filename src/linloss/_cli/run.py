@@ -7,10 +7,11 @@ import sys
 from collections.abc import Sequence
 
 import linloss
-from linloss._base.errors import Argument, Message, Option, message_of, translating_os_errors
+from linloss._base.errors import Message, message_of, translating_os_errors
 from linloss._base.language import language
 from linloss._base.terminal import one_line, show
 from linloss._cli.arguments import parse_arguments
+from linloss._cli.shell_words import for_shell
 
 _FAILED, _INTERRUPTED, _PIPE_CLOSED, _TERMINATED = 1, 130, 141, 143
 
@@ -51,8 +52,7 @@ def _run(arguments: argparse.Namespace) -> int:
         _report(Message("out of memory"))
         return _FAILED
     except (ValueError, TypeError, ArithmeticError, ImportError) as error:
-        message = message_of(error)
-        _report(message.reworded(_as_option) if isinstance(message, Message) else message)
+        _report(for_shell(message_of(error)))
         return _FAILED
     finally:
         signal.signal(signal.SIGTERM, previous)
@@ -61,19 +61,6 @@ def _run(arguments: argparse.Namespace) -> int:
 
 def _stop(number: int, _: object) -> None:
     raise KeyboardInterrupt(number)
-
-
-def _as_option(argument: Argument) -> str:
-    """Word an argument of Python, such as missing="skip", as the option that sets it."""
-    if argument.name == "X":
-        return Message("the data")
-    option = "y" if argument.name == "y" else "--" + argument.name.replace("_", "-")
-    if not isinstance(argument, Option) or argument.value is None:
-        return option
-    if isinstance(argument.value, bool):
-        return option if argument.value else option.replace("--", "--no-")
-    value = str(argument.value)
-    return f"{option} {value}" if value.isalnum() else f'{option} "{value}"'
 
 
 def _report(message: str) -> None:

@@ -90,7 +90,7 @@ def naming_categories(features: Any) -> Iterator[None]:
             name = _column_in(message)
             named = [features] if isinstance(features, str) else features
             if name is not None and (named is None or loosely(name) in map(loosely, named)):
-                option = Option("categories", example=repr([name]))
+                option = Option("categories", [name])
                 with_hint(
                     error,
                     Message("To give each of its values a weight, use {option}", option=option),

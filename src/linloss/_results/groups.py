@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linloss._algebra.tallies import Tallies
+from linloss._base.errors import Argument, Message
 from linloss._base.keys import as_group_key, as_text
 from linloss._base.plain import json_ready
 from linloss._base.types import Names
@@ -117,10 +118,13 @@ class Groups(Result, Mapping[Any, Any]):
             groups=wording.groups(len(self)),
             examples=wording.examples(self.overall.n),
         )
-        notes = []
+        notes: list[str] = []
         if len(shown) < len(self):
+            columns = Argument("columns()")  # The command line has its own word for it.
             notes.append(
-                wording.say("{n} groups are shown; columns() gives them all.", n=len(shown))
+                Message(
+                    "{n} groups are shown; {columns} gives them all.", n=len(shown), columns=columns
+                )
             )
         if not all(getattr(result, "unique", True) for result in shown):
             notes.append(

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from linloss._base.extras import require
 
-__all__ = ["loss_contours", "loss_curve", "predicted_vs_observed", "rulers"]
+__all__ = ["groups", "loss_contours", "loss_curve", "predicted_vs_observed", "rulers"]
 
 _MODULES = {
+    "groups": "_errors",
     "loss_contours": "_landscape",
     "loss_curve": "_landscape",
     "predicted_vs_observed": "_predictions",
@@ -15,6 +16,7 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
+    from linloss.plot._errors import groups
     from linloss.plot._landscape import loss_contours, loss_curve
     from linloss.plot._predictions import predicted_vs_observed
     from linloss.plot._rulers import rulers
