@@ -18,6 +18,7 @@ MARKERS = "osD^v"  # One for each model, so that colour is not all that tells th
 
 # Lengths are in points.
 _FONT_SIZE = 9
+_LINE_HEIGHT = 12
 _ROW_HEIGHT = 19
 _FRAME_HEIGHT = 120  # The title and the horizontal axis take this much.
 _USUAL_MARGIN = 25  # Any axes have this much room for the labels on their left.
@@ -51,6 +52,8 @@ def draw_chart(
     figure = figure_of(ax)
     _label_rows(ax, rows)
     set_title(ax, *titles)
+    below, above = (_LINE_HEIGHT * text.count("\n") for text in (ax.get_xlabel(), ax.get_title()))
+    _make_room(ax, bottom=below, top=above)
     entries = _draw_bars(ax, models[0], wording) if len(models) == 1 else _draw_marks(ax, models)
     if len(models) > 1:
         entries.append((_dashes(palette_inside(ax).ink), wording.say("overall")))
@@ -72,18 +75,25 @@ def _label_rows(ax: Axes, rows: Sequence[Row]) -> None:
     labels = [shortened(name, _FONT_SIZE, _NAME_SHARE * width) + note for name, note in rows]
     ax.set_yticks(range(len(rows)), labels, fontsize=_FONT_SIZE, **literal())
     ax.tick_params("y", length=0)
+    _make_room(ax, left=max(text_width(label, _FONT_SIZE) for label in labels) - _USUAL_MARGIN)
+
+
+def _make_room(ax: Axes, *, left: float = 0, bottom: float = 0, top: float = 0) -> None:
+    """Take room for labels from axes whose figure has no layout engine to find it."""
     if figure_of(ax).get_layout_engine() is None:
-        # Nothing will make room for the labels, so the axes give up some of theirs.
-        widest = max(text_width(label, _FONT_SIZE) for label in labels)
-        share = np.clip((widest - _USUAL_MARGIN) / width, 0, 0.7)
-        box = ax.get_position()
-        ax.set_position(box.shrunk(1 - share, 1).translated(share * box.width, 0))
+        (width, height), box = _size_of(ax), ax.get_position()
+        left, bottom, top = np.clip(
+            [left / width, bottom / height, top / height], 0, [0.7, 0.3, 0.4]
+        )
+        smaller = box.shrunk(1 - left, 1 - bottom - top)
+        ax.set_position(smaller.translated(left * box.width, bottom * box.height))
         ax.set_in_layout(True)
 
 
 def _draw_bars(ax: Axes, model: Series, wording: Wording) -> list[tuple[Any, str]]:
     palette = palette_inside(ax)
-    ax.barh(range(len(model.rmse)), model.rmse, height=0.68, color=palette.blue, linewidth=0)
+    # The bars are pale enough for the line to show across them.
+    ax.barh(range(len(model.rmse)), model.rmse, 0.68, color=palette.blue, alpha=0.6, linewidth=0)
     if model.overall is None:
         return []
     _draw_overall(ax, model, palette.brick)
