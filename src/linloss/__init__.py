@@ -16,10 +16,11 @@ from linloss._results.fit import Fit
 from linloss._results.score import Score
 from linloss._results.summary import Summary
 from linloss._sources.files.options import Scan, scan
-from linloss._verbs.fit import fit, summarize
+from linloss._verbs.fit import fit
 from linloss._verbs.mean_loss import loss_and_gradient, mean_loss
 from linloss._verbs.per_row import losses, predict
 from linloss._verbs.score import score
+from linloss._verbs.summarize import summarize
 
 if TYPE_CHECKING:
     from linloss._lesson.page import Lesson
@@ -27,7 +28,9 @@ if TYPE_CHECKING:
     from linloss._results.comparison import Comparison
     from linloss._results.explanation import Explanation
     from linloss._results.groups import Groups
+    from linloss._results.validation import Validation
     from linloss._verbs.compare import compare
+    from linloss._verbs.cross_validate import cross_validate
     from linloss._verbs.explain import explain
 
 # These are imported at their first use, to keep `import linloss` quick.
@@ -36,7 +39,9 @@ _MODULE_OF = {
     "Explanation": "_results.explanation",
     "Groups": "_results.groups",
     "Lesson": "_lesson.page",
+    "Validation": "_results.validation",
     "compare": "_verbs.compare",
+    "cross_validate": "_verbs.cross_validate",
     "explain": "_verbs.explain",
     "lesson": "_lesson.verb",
 }
@@ -54,8 +59,10 @@ __all__ = [
     "Score",
     "Summary",
     "Theta",
+    "Validation",
     "compare",
     "config_context",
+    "cross_validate",
     "explain",
     "fit",
     "info",

@@ -134,6 +134,20 @@ def check_source(source, table):
                 assert columns_found[name] == pytest.approx(values, rel=1e-9, nan_ok=True)
             else:
                 assert_array_equal(columns_found[name], values)
+    for way in ({}, {"folds": "loo"}, {"by": "year", "folds": 3}):
+        expected, found = (
+            linloss.cross_validate(X, "price", **columns, **way) for X in (table, source)
+        )
+        assert (found.n_unseen, found.mean_loss) == (
+            1,
+            pytest.approx(expected.mean_loss, rel=1e-11),
+        )
+    for way in ({"standard_errors": "robust"}, {"cluster": "rooms"}):
+        expected, found = (
+            linloss.fit(X, "price", by="year", **columns, **way).columns() for X in (table, source)
+        )
+        for name in ("w_standard_error[surface]", "w_standard_error[city][city 3]"):
+            assert found[name] == pytest.approx(expected[name], rel=1e-9)
     gradients = [
         linloss.loss_and_gradient(X, "price", best.w, 0, **options)[1] for X in (table, source)
     ]
@@ -144,6 +158,7 @@ def sorted_houses():
     """Give rows in which the first pieces lack some levels."""
     table = houses(2000)
     table["city"][[5, 1200]], table["surface"][900] = None, np.nan
+    table["city"][77] = "city alone"
     order = np.argsort(table["kind"], kind="stable")[::-1]
     return {name: column[order] for name, column in table.items()}
 

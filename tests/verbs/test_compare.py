@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from linloss import Theta, compare
-from linloss._results.comparison import chance_limit
 
 X, Y = [[50, 2], [30, 1]], [200, 115]
 THETAS = {"A": Theta([3, 10], 20), "B": ([3, 10], 22.5)}
@@ -112,10 +111,12 @@ def test_bad_candidates_are_refused(thetas):
         compare(X, Y, thetas)
 
 
-def test_the_limit_of_chance_is_students_t():
-    t = pytest.importorskip("scipy.stats").t
-    for n in [*range(2, 40), 10**6]:
-        assert chance_limit(n) == pytest.approx(t.ppf(0.975, n - 1), rel=0.02)
+@pytest.mark.parametrize(("spread", "is_clear"), [(0.4, True), (0.41, False)])
+def test_the_limit_of_chance_is_students_t(spread, is_clear):
+    # The gaps are 1 and 1 ± spread, so t is √3/spread, against 4.303 for 2 degrees of freedom.
+    x = np.sqrt([1 - spread, 1, 1 + spread])
+    result = compare(x, [0, 0, 0], {"A": ([0], 0), "B": ([1], 0)})
+    assert ("hardly" in result.to_text()) == is_clear
 
 
 def test_rows_of_weight_zero_change_nothing():

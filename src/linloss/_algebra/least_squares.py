@@ -11,6 +11,7 @@ from linloss._base.types import Floats
 EPSILON = 2.0**-52
 # A direction is real if it stands this many times above the rounding noise of its columns.
 _NOISE_MARGIN = 2.0
+_NOISE_OF_ZEROS = 1e-150  # Beside a column of zeros, any value counts.
 
 
 def lengths(matrix: Floats, axis: int = -2) -> Floats:
@@ -51,7 +52,7 @@ class LeastSquares:
         n_problems, d = sizes.shape
         # Noise comes from rounding the values to float64, and then from factorising them.
         noise = EPSILON * (sizes / 2 + 4 * (d + 1) ** 0.5 * lengths(R[:, :, :d]))
-        noise[noise == 0] = 1
+        noise[noise == 0] = _NOISE_OF_ZEROS
         # Two cheap tests, on the diagonal and on the inverse, usually prove full rank with no SVD.
         scaled = R[:, :d, :d] / noise[:, None]
         is_strong = (np.abs(scaled.diagonal(0, 1, 2)) > _NOISE_MARGIN).all(axis=1)
@@ -125,13 +126,22 @@ class LeastSquares:
             np.where(self._is_settled, self._inverse_lengths / self._noise, np.nan)
         )
 
+    def drifts_over_noise(self, x: Floats) -> Floats:
+        """Say how each row's x·w changes along each way in which w is left open.
+
+        A change is real if it exceeds 1 plus the row's sensitivity.
+        """
+        return np.asarray(self._ordered(x) @ self._open_directions / self._noise_of_drifts())
+
     def drifts(self, x: Floats, sensitivities: Floats) -> Floats:
-        """Say how each row's x·w changes along each way in which w is left open; 0 if by noise."""
-        directions = self._open_directions
-        drifts: Floats = self._ordered(x) @ directions
-        noise = self._noise[:, None] @ np.abs(directions)
-        drifts[np.abs(drifts) <= _NOISE_MARGIN * noise * (1 + sensitivities[..., None])] = 0
+        """Give those changes in the units of x·w, with 0 for one that is only noise."""
+        drifts: Floats = self._ordered(x) @ self._open_directions
+        drifts[np.abs(drifts) <= self._noise_of_drifts() * (1 + sensitivities[..., None])] = 0
         return drifts
+
+    def _noise_of_drifts(self) -> Floats:
+        noise = _NOISE_MARGIN * self._noise[:, None] @ np.abs(self._open_directions)
+        return np.where(noise > 0, noise, 1.0)
 
     def sensitivities_of(self, x: Floats, own: Floats | float) -> Floats:
         """Give √(own² + xᵀ(AᵀA)⁻¹x) for each row x, or NaN if the data leave x·w open."""

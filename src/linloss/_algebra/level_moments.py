@@ -7,6 +7,7 @@ whose products with the other columns are sums by level.
 
 import itertools
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 
 from linloss._algebra.least_squares import EPSILON, lengths, triangular_factor
 from linloss._algebra.moments import Moments
-from linloss._algebra.products import count_terms, factor_and_means, lines_of
+from linloss._algebra.products import count_terms, factor_and_means, lines_of, position_of
 from linloss._algebra.stack import with_y
 from linloss._algebra.tallies import Tallies
 from linloss._base.types import Floats
@@ -63,7 +64,7 @@ class LevelMoments:
     sums by level, and each pair of categories for the weights of their pairs of levels.
     """
 
-    def __init__(self, tallies: Tallies) -> None:
+    def __init__(self, tallies: Tallies, absorbed: Key | None = None) -> None:
         self.tallies, self.n, self.n_skipped = tallies, tallies.totals.n, tallies.totals.n_skipped
         self.n_features = count_terms(tallies.by_name[()].sums) - 2
         self.levels: dict[Key, Sequence[Hashable]] = {
@@ -71,7 +72,7 @@ class LevelMoments:
             for tally in tallies.by_name.values()
             if len(tally.roles) == 1
         }
-        self.absorbed = max(self.levels, key=lambda role: len(self.levels[role]))
+        self.absorbed = absorbed or max(self.levels, key=lambda role: len(self.levels[role]))
         ends = np.cumsum([self.n_features, *map(len, self.levels.values())])
         self.n_weights = int(ends[-1])
         # These are the places in a flat w of each category, and of each column of `within` but y.
@@ -84,8 +85,8 @@ class LevelMoments:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, LevelMoments) and self.tallies == other.tallies
 
-    def __reduce__(self) -> tuple[type["LevelMoments"], tuple[Tallies]]:
-        return LevelMoments, (self.tallies,)
+    def __reduce__(self) -> tuple[type["LevelMoments"], tuple[Tallies, Key]]:
+        return LevelMoments, (self.tallies, self.absorbed)
 
     def __add__(self, other: "LevelMoments") -> "LevelMoments":
         """Give the moments of the rows of both, which may have seen different levels."""
@@ -95,6 +96,18 @@ class LevelMoments:
             raise overflow() from None
         check_fit_size(self.n_features, {role: tallies.keys[role] for role in self.levels}, {}, 1)
         return LevelMoments(tallies)
+
+    def select(
+        self, features: Sequence[int], categories: Sequence[Key] | None = None
+    ) -> "LevelMoments":
+        """Give the moments of the features at these positions, of y, and of these categories."""
+        terms = np.array([-1, *features, self.n_features]) + 1
+        by_name = {}
+        for name, tally in self.tallies.by_name.items():
+            if categories is None or set(name) <= set(categories):
+                kept = [position_of(*terms[np.array(np.tril_indices(len(terms)))]), terms, [0]]
+                by_name[name] = tally._replace(sums=tally.sums[..., kept[len(name)]])
+        return LevelMoments(replace(self.tallies, by_name=by_name))
 
     def places_of(self, part: "LevelMoments") -> NDArray[np.intp]:
         """Say where the flat w of some of these rows lies in the flat w of them all."""

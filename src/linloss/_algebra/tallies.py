@@ -53,15 +53,27 @@ class Tally(NamedTuple):
     def combined(self) -> "Tally":
         """Sort the records by their codes, and add up those that have the same."""
         order = _sorting_order(self.codes)
-        starts = self._replace(codes=self.codes[order]).starts(len(self.roles))
-        if len(starts) == len(order):
+        if len(self._replace(codes=self.codes[order]).starts(len(self.roles))) == len(order):
             return self.take(order)
-        target = np.empty(len(order), np.int32)
-        target[order] = np.arange(len(starts)).repeat(np.diff(starts, append=len(order)))
+        zeros, targets = self.gathered()
+        return zeros.plus(self, targets)
+
+    def gathered(self) -> tuple["Tally", Codes]:
+        """Give zeros for each distinct row of codes, sorted, and each record's place among them."""
+        order = _sorting_order(self.codes)
+        starts = self._replace(codes=self.codes[order]).starts(len(self.roles))
+        targets = np.empty(len(order), np.int32)
+        targets[order] = np.arange(len(starts)).repeat(np.diff(starts, append=len(order)))
         sums = np.zeros((len(starts), *self.sums.shape[1:]))
-        add_to_records(sums, target, self.sums)
-        counts = None if self.counts is None else _combined_counts(self.counts, target, starts)
-        return Tally(self.roles, self.codes[order[starts]], sums, counts)
+        counts = None if self.counts is None else np.zeros((len(starts), 4))
+        return Tally(self.roles, self.codes[order[starts]], sums, counts), targets
+
+    def plus(self, other: "Tally", targets: Codes) -> "Tally":
+        """Add each of the other's records to the one at its target."""
+        add_to_records(sums := self.sums.copy(), targets, other.sums)
+        if self.counts is None or other.counts is None:
+            return self._replace(sums=sums)
+        return self._replace(sums=sums, counts=_added_counts(self.counts, other.counts, targets))
 
     def recoded(self, new_codes: Mapping[Key, Any]) -> "Tally":
         codes = np.empty_like(self.codes)
@@ -85,13 +97,16 @@ def _sorting_order(codes: Codes) -> NDArray[np.intp]:
     return np.argsort(codes @ np.array(strides, np.int64))
 
 
-def _combined_counts(counts: Floats, target: Codes, starts: NDArray[np.intp]) -> Floats:
+def _added_counts(counts: Floats, others: Floats, targets: Codes) -> Floats:
     """Add the numbers of rows, and keep the highest peak, at the first row that has it."""
-    through = counts[:, ROWS_THROUGH_PEAK]
-    combined = counts[np.lexsort([through, -counts[:, PEAK], through == 0, target])[starts]]
+    both, owners = np.vstack([counts, others]), np.append(np.arange(len(counts)), targets)
+    added, through = counts.copy(), both[:, ROWS_THROUGH_PEAK]
+    if through.any():
+        order = np.lexsort([through, -both[:, PEAK], through == 0, owners])
+        added = both[order[np.searchsorted(owners[order], np.arange(len(counts)))]]
     for column in (N_ROWS, N_USED):
-        combined[:, column] = np.bincount(target, counts[:, column])
-    return combined
+        added[:, column] = np.bincount(owners, both[:, column])
+    return added
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +114,7 @@ class Tallies:
     """All that a pass with keys keeps. `a + b` gives that of a's rows followed by b's."""
 
     keys: Mapping[Key, Sequence[Hashable]]  # What each role's codes stand for.
-    by_name: Mapping[Hashable, Tally]
+    by_name: Mapping[Any, Tally]
     weight_exponent: int  # The sample weights were divided by 2 to this power.
     totals: Totals  # Those of all the rows, whatever their keys.
 

@@ -8,6 +8,7 @@ from linloss._core._driver import Totals as Totals
 from linloss._core._driver import add_by_code as add_by_code
 from linloss._core._driver import add_to_records as add_to_records
 from linloss._core._driver import count_sums as count_sums
+from linloss._core._driver import deal_folds as deal_folds
 from linloss._core._driver import factor_within_levels as factor_within_levels
 from linloss._core._driver import floats_from_list as floats_from_list
 from linloss._core._driver import padded as padded

@@ -9,7 +9,7 @@ from linloss._core import Batch
 from linloss._inputs.data import Data
 from linloss._inputs.faults import check_codes
 from linloss._sources.coder import Coder
-from linloss._sources.keys import Key
+from linloss._sources.keys import FOLD, Key
 from linloss._sources.source import Placed, Source
 
 
@@ -17,8 +17,9 @@ def checked_batches(
     source: Source, data: Data, coders: Mapping[Key, Coder] | None = None
 ) -> Iterator[Placed]:
     """Code the model's levels, and the other keys that have a coder."""
-    if coders is None and data.skip:  # Every pass must skip the same rows.
-        coders = {role: coder_for(role) for role in (*data.by, *data.categories)}
+    if data.skip:  # Every pass must skip the same rows.
+        roles = (role for role in (*data.by, *data.categories, *data.cluster) if role != FOLD)
+        coders = {**{role: coder_for(role) for role in roles}, **(coders or {})}
     if not (data.levels or coders):
         return source.batches({})
     return _coded(source, data, coders or {})
@@ -36,9 +37,12 @@ def _coded(source: Source, data: Data, others: Mapping[Key, Coder]) -> Iterator[
     for batch, place, codes in source.batches(coders):
         gappy = [role for role in coders if coders[role].has_gaps and codes[role].min() < 0]
         for role in gappy:
-            check_codes(role, codes[role], coders[role], place, data.skip)
+            # A key that an earlier pass did not keep has only rows of no weight.
+            is_checked = not coders[role].is_open and role not in data.levels
+            check_codes(role, codes[role], coders[role], place, data.skip or is_checked)
         # A level of the model that has no code is NaN in X already.
-        if lacking := [codes[role] < 0 for role in gappy if role not in data.levels]:
+        lacking = [codes[role] < 0 for role in gappy if role not in data.levels]
+        if lacking and data.skip:
             batch = _without_y(batch, np.logical_or.reduce(lacking))
         yield Placed(batch, place, codes)
 

@@ -5,53 +5,86 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from linloss._algebra.tallies import Tallies
 from linloss._engine.batches import coder_for
-from linloss._sources.coder import Codes, PairCoder
-from linloss._sources.keys import Key
+from linloss._inputs.data import Folds
+from linloss._sources.coder import MISSING, Coder, Codes, PairCoder
+from linloss._sources.keys import FOLD, Key
 
 Roles: TypeAlias = tuple[Key, ...]
 
 
 class Known(NamedTuple):
-    """What an earlier pass has found, so that a later one gives the same codes."""
+    """What an earlier pass has found, so that a later one gives the same codes, and no others."""
 
     keys: Mapping[Key, Sequence[Hashable]]
     combinations: Mapping[Roles, Codes]  # Each has a row for each code, and a column for each role.
 
 
+def known_from(tallies: Tallies) -> Known:
+    """Take the groups, and the levels that each has, from sorted tallies named by categories."""
+    combined = [tally for name, tally in tallies.by_name.items() if len(name) < 2]
+    return Known(tallies.keys, {tally.roles: tally.codes for tally in combined})
+
+
 class Coding:
     """A combination is coded as a pair: the code of all its roles but the last, and that one's."""
 
-    def __init__(self, roles: Iterable[Key], known: Known) -> None:
-        self.coders = {role: coder_for(role, known.keys.get(role)) for role in roles}
+    def __init__(self, roles: Iterable[Key], known: Known, folds: Folds | None = None) -> None:
+        keys, combinations, self._folds = dict(known.keys), dict(known.combinations), folds
+        if folds is not None:
+            keys.setdefault(FOLD, range(folds.n))
+            self._code_of_fold = np.full(folds.n, MISSING, np.int32)  # An empty fold has none.
+            self._code_of_fold[np.array(keys[FOLD])] = range(len(keys[FOLD]))
+            if folds.of_groups:
+                keys |= folds.of_groups.keys
+                combinations[tuple(folds.of_groups.keys)] = folds.of_groups.codes
+        self._coders = {role: coder_for(role, keys.get(role)) for role in (*roles, *keys)}
         self._pairs: dict[Roles, PairCoder] = {}
-        self._codes: dict[Roles, Codes] = {}
-        for combined, codes in known.combinations.items():
-            self.take(dict(zip(combined, np.ascontiguousarray(codes.T), strict=True)))
+        self._known = combinations
+        for combined, codes in combinations.items():
+            columns = np.ascontiguousarray(codes.T)
+            self._codes: dict[Roles, Codes] = dict(zip(zip(combined), columns, strict=True))
             self.codes_of(combined)
 
-    def take(self, codes: Mapping[Key, Codes]) -> None:
-        """Move on to the rows that have these codes."""
+    def coders_of_columns(self) -> dict[Key, Coder]:
+        return {role: coder for role, coder in self._coders.items() if role != FOLD}
+
+    def take(self, codes: Mapping[Key, Codes], first_row: int, n_rows: int) -> None:
+        """Move on to the rows that have these codes, and give them their folds."""
         self._codes = {(role,): each for role, each in codes.items()}
+        if self._folds is None:
+            return
+        if groups := self._folds.of_groups:
+            folds = groups.folds[self.codes_of(tuple(groups.keys))]
+        else:
+            assert self._folds.of_rows is not None
+            folds = self._folds.of_rows(first_row, n_rows)
+        is_complete = len(self._coders[FOLD].keys) == self._folds.n
+        self._codes[FOLD,] = folds if is_complete else self._code_of_fold[folds]
 
     def codes_of(self, roles: Roles) -> Codes:
         if roles not in self._codes:
             coder = self._pairs.setdefault(roles, PairCoder())
             self._codes[roles] = coder.encode(self.codes_of(roles[:-1]), self._codes[roles[-1:]])
+            if len(coder) > self.count(roles):  # Only a skipped row has a new combination.
+                self._codes[roles][self._codes[roles] >= self.count(roles)] = MISSING
         return self._codes[roles]
 
     def count(self, roles: Roles) -> int:
         """Say how many codes have been given so far."""
         if len(roles) == 1:
-            return len(self.coders[roles[0]].keys)
-        return len(self._pairs.get(roles, ()))
+            return len(self._coders[roles[0]].keys)
+        return len(self._known.get(roles, self._pairs.get(roles, ())))
 
     def combinations(self, roles: Roles) -> Codes:
         """Give, for each code, the codes of its roles."""
         if len(roles) == 1:
             return np.arange(self.count(roles), dtype=np.int32)[:, None]
+        if roles in self._known:
+            return self._known[roles]
         pairs = self._pairs.get(roles, PairCoder()).pairs()
         return np.column_stack([self.combinations(roles[:-1])[pairs[:, 0]], pairs[:, 1]])
 
     def keys(self) -> dict[Key, Sequence[Hashable]]:
-        return {role: coder.keys for role, coder in self.coders.items()}
+        return {role: coder.keys for role, coder in self._coders.items()}

@@ -1,8 +1,8 @@
 """The passes with keys that the verbs need: for scores, for gradients and for summaries."""
 
 import itertools
-from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -36,20 +36,20 @@ def tally_gaps(
     Each row's s is taken as a share of its group's Σ s.
     """
     groups, n_candidates = scores.by_name[0], len(candidates.b)
-    data = data._replace(skip=True)  # A key that is not known has only skipped rows.
     plan = Plan(
         job_for("errors", data, candidates),
-        {0: Wanted(data.by, "sums", range(n_candidates + 1))},
+        {(data.by, "gaps"): Wanted(data.by, "sums", range(n_candidates + 1))},
         job_for("gap", data, candidates, constants),
         known=Known(scores.keys, {data.by: groups.codes}),
         derive=partial(
             _gap_terms, data.by, mean_losses, groups.sums[:, 0, 0], scores.weight_exponent
         ),
     )
-    gaps = tally(data, plan).sorted()
-    return gaps.totals, gaps.by_name[0].sums[:, 0, 1:]
+    gaps = tally(data, plan)
+    return gaps.totals, gaps.by_name[data.by, "gaps"].sums[:, 0, 1:]
 
 
+@np.errstate(over="ignore", invalid="ignore")  # That happens only in rows of no weight.
 def _gap_terms(
     by: Roles,
     mean_losses: Floats,
@@ -57,15 +57,15 @@ def _gap_terms(
     weight_exponent: int,
     rows: Floats,
     codes_of: CodesOf,
-) -> Floats:
+) -> dict[Any, Floats]:
     """Give (s·(δ − δ̄)/𝓛)², where δ is ℓ less that of the group's best."""
-    groups, n_candidates = codes_of(by).clip(0, len(weights) - 1), mean_losses.shape[1]
+    groups, n_candidates = codes_of(by), mean_losses.shape[1]
     losses, own_means = np.square(rows[:, :n_candidates].T), mean_losses.T[:, groups]
     best = own_means.argmin(axis=0), np.arange(len(rows))
     shares = np.ldexp(rows[:, -1], -weight_exponent) / weights[groups]
     deviations = ((losses - losses[best]) - (own_means - own_means[best])) * shares
     deviations /= np.where(own_means > 0, own_means, np.inf)
-    return np.vstack([np.square(deviations), np.square(shares), rows[:, -1] > 0]).T
+    return {(by, "gaps"): np.vstack([deviations**2, shares**2, rows[:, -1] > 0]).T}
 
 
 def total_gradients(data: Data, candidates: Candidates) -> tuple[Totals, dict[Key, Floats]]:
@@ -108,9 +108,3 @@ def _check_size(
     check_key_counts(keys, n_groups)
     levels, groups = ({role: keys[role] for role in roles} for roles in (categories, by))
     check_fit_size(n_features, levels, groups, n_groups)
-
-
-def pooled(tallies: Tallies, n_roles: int) -> Tallies:
-    """Add the groups up. Their keys are the first roles of each tally."""
-    by_name = {name: each.without_roles(n_roles) for name, each in tallies.by_name.items()}
-    return replace(tallies, by_name=by_name).sorted() if n_roles else tallies

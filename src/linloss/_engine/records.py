@@ -58,6 +58,7 @@ class Records:
     def finished(self, codes: Codes) -> Tally:
         """Give the tally, without the padding of the sums."""
         roles, terms, columns = self.wanted
+        self.make_room(len(codes))
         sums, n_terms = self._sums(), len(columns) + 1
         if terms == "products":
             is_real = [np.arange(padded(line + 1)) <= line for line in range(n_terms)]

@@ -15,14 +15,14 @@ from linloss._base.types import Floats
 from linloss._core import TILE_ROWS, Job
 from linloss._engine.batches import checked_batches
 from linloss._engine.coding import Coding, Known, Roles
-from linloss._engine.passes import run_job, without_rows
+from linloss._engine.passes import job_for, run_job, without_rows
 from linloss._engine.records import Records, Wanted
 from linloss._inputs.data import Data
 from linloss._inputs.faults import check_counts, overflow
 from linloss._inputs.sizes import KeysByRole, check_key_counts
 from linloss._sources.coder import Codes
 from linloss._sources.keys import Key
-from linloss._sources.source import Placed, Source
+from linloss._sources.source import Merging, Placed, Source
 
 _VALUES_AT_ONCE = 1 << 18
 # A tally without keys is kept in several copies, each for a share of the tiles, so that threads can
@@ -41,8 +41,9 @@ class Plan(NamedTuple):
     overall: Job | None = None  # It runs on the same batches, and gives the `totals`.
     check_size: Callable[[KeysByRole, int], None] = check_key_counts
     known: Known = Known({}, {})
-    # This turns the copied rows into those that are added, whose last column is 1 or 0.
-    derive: Callable[[Floats, CodesOf], Floats] | None = None
+    # This turns the copied rows into others, whose last column is their weight. A tally takes those
+    # that have the first two parts of its name, if there are any.
+    derive: Callable[[Floats, CodesOf], Mapping[Any, Floats]] | None = None
 
 
 def tally(data: Data, plan: Plan) -> Tallies:
@@ -55,28 +56,52 @@ def tally(data: Data, plan: Plan) -> Tallies:
     return tallies
 
 
+def sum_over_rows(
+    data: Data, known: Known, sums_of: Callable[[Floats, CodesOf, int], Merging], nothing: Merging
+) -> Merging:
+    """Add up what a function makes of the copied features, their codes and their first position."""
+    data.source.count_rows()
+    parts = without_rows(data), job_for("features", data), known, sums_of, nothing
+    total: Merging = data.source.fold(functools.partial(_sum_over_rows, *parts))
+    return total
+
+
+def _sum_over_rows(
+    data: Data, job: Job, known: Known, sums_of: Callable[..., Any], total: Any, source: Source
+) -> Any:
+    coding, copier = Coding(known.keys, known), _Copier(job)
+    for placed in checked_batches(source, data, coding.coders_of_columns()):
+        for rows_before, rows, codes in copier.copies(placed, data):
+            coding.take(codes, source.first_row + rows_before, len(rows))
+            total = total + sums_of(rows, coding.codes_of, source.first_row + rows_before)
+    return total
+
+
 def _tally(source: Source, data: Data, plan: Plan) -> Tallies:
     roles = [role for wanted in plan.wanted.values() for role in wanted.roles]
-    coding = Coding(dict.fromkeys([*roles, *plan.known.keys]), plan.known)
+    coding = Coding([*roles, *plan.known.keys], plan.known, data.folds)
     records = {name: Records(wanted) for name, wanted in plan.wanted.items()}
     copier, totals, exponent = _Copier(plan.copy), (plan.overall or plan.copy).start(), 0
-    for placed in checked_batches(source, data, coding.coders):
+    for placed in checked_batches(source, data, coding.coders_of_columns()):
         if plan.overall:
             run_job(plan.overall, placed, data, totals)
         for rows_before, rows, codes in copier.copies(placed, data):
-            coding.take(codes)
+            coding.take(codes, source.first_row + rows_before, len(rows))
             all_codes = [
                 _codes_of(coding, each.wanted.roles, len(rows)) for each in records.values()
             ]
             plan.check_size(coding.keys(), coding.count(data.by) if data.by else 1)
+            derived = plan.derive(rows, coding.codes_of) if plan.derive else None
             change = 0 if plan.derive else exponent - copier.totals.weight_exponent
             exponent -= change
-            added = plan.derive(rows, coding.codes_of) if plan.derive else rows
-            for each, own_codes in zip(records.values(), all_codes, strict=True):
-                each.make_room(coding.count(each.wanted.roles) if each.wanted.roles else _COPIES)
+            for (name, each), own_codes in zip(records.items(), all_codes, strict=True):
+                each.make_room(_count(coding, each.wanted.roles))
                 if change:
                     each.scale(change)
-                each.add(own_codes, added, data.weighted, 2.0**-exponent, rows_before)
+                if derived is None:
+                    each.add(own_codes, rows, data.weighted, 2.0**-exponent, rows_before)
+                elif name[:2] in derived:
+                    each.add(own_codes, np.asfortranarray(derived[name[:2]]), True, 1.0, 0)
     by_name = {name: each.finished(_combinations(coding, each)) for name, each in records.items()}
     return Tallies(coding.keys(), by_name, exponent, totals if plan.overall else copier.totals)
 
@@ -104,6 +129,10 @@ def _codes_of(coding: Coding, roles: Roles, n_rows: int) -> Codes:
     if roles:
         return coding.codes_of(roles)
     return (np.arange(n_rows // TILE_ROWS + 1, dtype=np.int32) % _COPIES).repeat(TILE_ROWS)[:n_rows]
+
+
+def _count(coding: Coding, roles: Roles) -> int:
+    return coding.count(roles) if roles else _COPIES
 
 
 def _combinations(coding: Coding, records: Records) -> Codes:

@@ -2,7 +2,7 @@
 
 import functools
 import sys
-from collections.abc import Hashable, Iterable, Mapping, Set
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from linloss._inputs.line_up import Candidates, Offer, line_up
 from linloss._inputs.pairing import check_indexes, check_pairing
 from linloss._inputs.slips import add_hint_from_shapes
 from linloss._inputs.theta import Thetas
+from linloss._sources.coder import Codes
 from linloss._sources.files.table import Files
 from linloss._sources.keys import Key, open_keys
 from linloss._sources.memory import MemoryTable
@@ -23,6 +24,22 @@ from linloss._sources.table import Table, list_names
 from linloss._sources.values import Values, array_values
 
 NO_Y: Any = ...  # Stands for y in a verb that has no need of it.
+
+
+class GroupFolds(NamedTuple):
+    """Groups that have been dealt to folds."""
+
+    keys: Mapping[Key, Sequence[Hashable]]
+    codes: Codes  # The shape is (groups, columns of keys).
+    folds: Codes
+
+
+class Folds(NamedTuple):
+    """How rows get one of n folds: from their first position and their number, or by group."""
+
+    n: int
+    of_rows: Callable[[int, int], Codes] | None = None
+    of_groups: GroupFolds | None = None
 
 
 class Data(NamedTuple):
@@ -40,6 +57,8 @@ class Data(NamedTuple):
     categories: tuple[Key, ...]  # Those that are to be fitted.
     by: tuple[Key, ...]
     by_names: Names  # What a table of groups calls each of those columns.
+    cluster: tuple[Key, ...]
+    folds: Folds | None = None
 
     @property
     def target(self) -> Hashable | None:
@@ -81,11 +100,12 @@ def check_features(
     missing: Missing,
     categories: Iterable[Hashable] | None = None,
     by: Any = None,
+    cluster: Any = None,
 ) -> Data:
     """Open the features that are named, or else all of X."""
-    names = None if features is None else _column_names("features", features, y)
-    inputs = _Inputs(X, y, sample_weight, missing, by)
-    if categories is not None and (wanted := _column_names("categories", categories, y)):
+    names = None if features is None else column_list("features", features, y)
+    inputs = _Inputs(X, y, sample_weight, missing, by, cluster)
+    if categories is not None and (wanted := column_list("categories", categories, y)):
         names = inputs.add_categories(wanted, names)
     inputs.take_npy_as_array(unless_it_has=names)
     try:
@@ -116,24 +136,24 @@ def check_ordered(features: Any) -> None:
         raise type_error("features must be in the order of the columns, got a set: pass a list")
 
 
-def _column_names(argument: str, given: Any, y: Any) -> Names:
+def column_list(argument: str, given: Any, y: Any) -> Names:
     names = tuple(given) if np.iterable(given) and not isinstance(given, str) else (given,)
     if not all(isinstance(name, Hashable) for name in names):
         raise type_error(
             "{argument} must be a list of column names, got {given}",
-            argument=argument,
+            argument=Argument(argument),
             given=repr(given)[:60],
         )
     if len(set(names)) < len(names):
         raise value_error(
             "{argument} must name each column once, got {names}",
-            argument=argument,
+            argument=Argument(argument),
             names=list_names(names),
         )
     if is_name(y) and y in names:
         raise value_error(
             "{argument} must not include the target {y!r}, which would fit itself",
-            argument=argument,
+            argument=Argument(argument),
             y=y,
         )
     return names
@@ -146,7 +166,9 @@ def _as_one_row(given: Any) -> Any:
 class _Inputs:
     """X and the columns beside it, from the checks on the whole to the choice of the features."""
 
-    def __init__(self, X: Any, y: Any, sample_weight: Any, missing: Missing, by: Any) -> None:
+    def __init__(
+        self, X: Any, y: Any, sample_weight: Any, missing: Missing, by: Any, cluster: Any = None
+    ) -> None:
         if not isinstance(missing, str) or missing not in ("raise", "skip"):
             raise value_error('missing must be "raise" or "skip", got {missing!r}', missing=missing)
         if y is None:
@@ -161,7 +183,16 @@ class _Inputs:
         by_roles = group_roles("by", by, self._X)
         self._by = {role: name_of_keys(role, given) for role, given in by_roles.items()}
         self._categories: tuple[Key, ...] = ()
-        self._roles.update(by_roles.items())
+        cluster_roles = group_roles("cluster", cluster, self._X)
+        if len(cluster_roles) > 1:
+            raise value_error(
+                "{cluster} takes one column, got {n}: for clusters of their combinations, join "
+                "them into one",
+                cluster=Argument("cluster"),
+                n=len(cluster_roles),
+            )
+        self._cluster = tuple(cluster_roles)
+        self._roles.update((by_roles | cluster_roles).items())
         self._in_order = check_pairing({"X": X, **_labelled(self._roles)})
         lazy = {role: given for role, given in self._roles.items() if is_dask(given)}
         if lazy and self._dask is None:
@@ -248,6 +279,7 @@ class _Inputs:
             categories=self._categories,
             by=tuple(self._by),
             by_names=tuple(self._by.values()),
+            cluster=self._cluster,
         )
 
     def _open_dask(self, columns: Names | None, other_names: list[Hashable]) -> Source:

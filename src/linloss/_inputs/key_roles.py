@@ -11,7 +11,8 @@ from linloss._sources.memory import MemoryTable
 from linloss._sources.table import Table
 from linloss._sources.values import Values
 
-_MOST_NAMES = 16  # A longer list holds keys, one for each row.
+_FEW_NAMES = 8
+_MOST_NAMES = 2048  # A longer list holds keys, one for each row.
 
 
 def group_roles(argument: str, given: Any, X: Table | Values) -> dict[Key, Any]:
@@ -38,12 +39,14 @@ def group_roles(argument: str, given: Any, X: Table | Values) -> dict[Key, Any]:
 
 
 def _are_names(given: Any, X: Table) -> bool:
+    """Tell a list of names from one of keys. A list that could be either holds names."""
     if len(given) > _MOST_NAMES or not all(map(is_name, given)) or len(set(given)) < len(given):
         return False
     if isinstance(X, MemoryTable):
         return len(given) != X.n_rows or not set(given).isdisjoint(X.column_names())
-    is_text = all(isinstance(name, str) for name in given)
-    return is_text or set(map(loosely, given)) <= set(map(loosely, X.column_names()))
+    if len(given) <= _FEW_NAMES and all(isinstance(name, str) for name in given):
+        return True  # A misspelt name is likelier than a file of so few rows.
+    return set(map(loosely, given)) <= set(map(loosely, X.column_names()))
 
 
 def name_of_keys(role: Key, given: Any) -> Hashable:

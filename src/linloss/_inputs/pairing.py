@@ -38,7 +38,7 @@ def check_pairing(inputs: Mapping[str, Any]) -> bool:
                 "table as X and name its columns, or {way_out}",
                 unsettled=unsettled,
                 label=label,
-                way_out=_keep_in_memory(),
+                way_out=keep_in_memory(),
             )
     return False
 
@@ -48,11 +48,11 @@ def uncertain_order() -> ValueError:
     return value_error(
         "a result per row could not be paired with the rows of X, because X comes from a join, a "
         "grouping or another step that may give its rows in any order: {way_out}",
-        way_out=_keep_in_memory(),
+        way_out=keep_in_memory(),
     )
 
 
-def _keep_in_memory() -> str:
+def keep_in_memory() -> str:
     return Message(
         "run the query first, with .collect() in Polars, .persist() in Dask or .to_arrow_table() "
         "in DuckDB"

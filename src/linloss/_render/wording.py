@@ -7,6 +7,8 @@ from linloss._base.keys import as_text
 from linloss._base.language import NO_BREAK_SPACE, translated
 from linloss._render import numbers
 
+_SMALLEST_CHANCE = 0.0001
+
 
 class Wording:
     """The phrases and number formats of one language."""
@@ -23,6 +25,12 @@ class Wording:
         if not math.isfinite(value):
             return self.say("undefined")
         return numbers.write(numbers.rounded(value, digits), self.decimal_mark)
+
+    def chance(self, p_value: float) -> str:
+        """Write a p-value, whose digits mean little once it is tiny."""
+        if p_value < _SMALLEST_CHANCE:
+            return f"< {self.number(_SMALLEST_CHANCE)}"
+        return self.number(float(f"{p_value:.3g}"))
 
     def relation(self, value: float) -> str:
         """Write "= 62.5" or "≈ 0.333333"."""

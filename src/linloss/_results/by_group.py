@@ -1,22 +1,18 @@
 """What each verb keeps for its groups. A group's result is built only when it is asked for."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from linloss._algebra.grouped import Grouped, solve
 from linloss._algebra.level_moments import LevelMoments
-from linloss._algebra.moments import Moments
-from linloss._algebra.products import stack_of
-from linloss._algebra.solution import Solution, best_thetas
-from linloss._algebra.tallies import N_ROWS, N_USED, Tallies
+from linloss._algebra.solution import Solution
+from linloss._algebra.student import p_values
 from linloss._base.keys import as_text
-from linloss._base.types import Floats, Names
+from linloss._base.types import Floats
+from linloss._inputs.method import Method
 from linloss._results.fit import Fit
-from linloss._results.groups import Groups, ResultsByGroup, groups_of
 from linloss._results.score import Score
 from linloss._results.summary import Summary
 from linloss._sources.files.prefetch import map_ahead
@@ -24,7 +20,6 @@ from linloss._sources.files.prefetch import map_ahead
 if TYPE_CHECKING:
     from linloss._results.comparison import Comparison, Entrants
 
-_SUMS_AT_ONCE = 1 << 17
 _MOST_THREADS = 8
 
 
@@ -66,6 +61,8 @@ class Comparisons(NamedTuple):
 
     def columns(self) -> dict[str, NDArray[Any]]:
         names = list(map(str, self.entrants.names))
+        if len(set(names)) < len(names):  # The candidates 1 and "1" each need their columns.
+            names = list(map(repr, self.entrants.names))
         best = np.array(names, object)[self.mean_loss.argmin(axis=1)]
         columns = {"n": self.n, "n_skipped": self.n_skipped, "best": best}
         for field, values in {
@@ -77,97 +74,71 @@ class Comparisons(NamedTuple):
         return columns
 
 
-@dataclass(frozen=True)
-class Summaries:
+class Summaries(NamedTuple):
     overall: Summary
-    tallies: Tallies  # They are named by their categories, as `LevelMoments` wants them.
+    groups: Grouped
 
     def result(self, group: int) -> Summary:
-        products = self.tallies.by_name[()].take(slice(group, group + 1))
-        n, n_rows = int(products.counted(N_USED)[0]), int(products.counted(N_ROWS)[0])
-        weight = float(products.sums[0, 0, 0]), self.tallies.weight_exponent
-        if not self.overall.categories:
-            _, R, means, means_lo = stack_of(products)
-            moments = Moments.of_parts(n, n_rows - n, *weight, R[0], means[0], means_lo[0])
-            return self.overall._with_moments(moments)
-        by_name = {
-            name: tally.take(slice(*self._bounds[name][group : group + 2])).without_roles(
-                len(products.roles)
-            )
-            for name, tally in self.tallies.by_name.items()
-        }
-        own = replace(self.tallies, by_name=by_name).with_counts_only(n, n_rows - n).sorted()
-        return self.overall._with_moments(LevelMoments(own))
-
-    def groups(self, by: Names, overall: Any, results: ResultsByGroup) -> Groups:
-        return groups_of(self.tallies, by, overall, results)
+        return self.overall._with_moments(self.groups.moments(group))
 
     def columns(self) -> dict[str, NDArray[Any]]:
-        products = self.tallies.by_name[()]
-        n = products.counted(N_USED)
-        return {"n": n, "n_skipped": products.counted(N_ROWS) - n}
-
-    @cached_property
-    def _bounds(self) -> dict[Any, NDArray[np.intp]]:
-        """Say where each group's records start in each tally, and where the last ones end."""
-        n_roles = len(self.tallies.by_name[()].roles)
-        return {
-            name: np.append(tally.starts(n_roles), len(tally.codes))
-            for name, tally in self.tallies.by_name.items()
-        }
+        return dict(zip(("n", "n_skipped"), self.groups.counts(slice(None)), strict=True))
 
 
 class Fits(NamedTuple):
-    summaries: Summaries
-    intercept: bool
+    overall: Summary
+    groups: Grouped
+    method: Method
+    standard_errors: str
+    # Robust errors need the data, so each span of groups has then been solved already.
+    solutions: list[Solution] | None
 
     def result(self, group: int) -> Fit:
-        overall, products = self.summaries.overall, self.summaries.tallies.by_name[()]
-        if overall.categories:
-            return self.summaries.result(group).fit(intercept=self.intercept)
-        own = products.take(slice(group, group + 1))
-        n, n_rows = int(own.counted(N_USED)[0]), int(own.counted(N_ROWS)[0])
-        solution = best_thetas(stack_of(own), self.intercept)
-        return Fit._of(solution, n, n_rows - n, self.intercept, overall.features, {})
+        span = slice(group, group + 1)
+        block = self.groups.block(span)
+        if self.solutions is None:
+            solution = solve(block, self.method).solution
+        else:
+            index, row = divmod(group, len(self.solutions[0].b))
+            solution = Solution._make(field[row : row + 1] for field in self.solutions[index])
+        levels = block.levels if isinstance(block, LevelMoments) else {}
+        names = self.overall.features, {role.name: keys for role, keys in levels.items()}
+        n, n_skipped = (count.item() for count in self.groups.counts(span))
+        return Fit._of(solution, n, n_skipped, self.method, self.standard_errors, *names)
 
     def columns(self) -> dict[str, NDArray[Any]]:
-        overall = self.summaries.overall
-        parts = self._with_levels() if overall.categories else self._without_levels()
+        spans = enumerate(self.groups.spans())
+        threads = 1 if self.overall.categories else _MOST_THREADS
+        parts = map_ahead(self._solution_of, spans, most_threads=threads)
         solution = Solution(*map(np.concatenate, zip(*parts, strict=True)))
-        labels = [f"[{name}]" for name in overall.features or range(overall.n_features)]
-        for name, levels in overall.categories.items():
+        labels = [f"[{name}]" for name in self.overall.features or range(self.overall.n_features)]
+        for name, levels in self.overall.categories.items():
             labels += [f"[{name}][{as_text(level)}]" for level in levels]
-        return {
-            **self.summaries.columns(),
-            **{name: getattr(solution, name) for name in ("mean_loss", "r2", "rank")},
+        n, n_skipped = self.groups.counts(slice(None))
+        columns = {
+            "n": n,
+            "n_skipped": n_skipped,
+            "mean_loss": solution.mean_loss,
+            "r2": solution.r2,
+            "adjusted_r2": solution.adjusted_r2(n, self.method),
+            "rank": solution.rank,
             "unique": solution.rank == solution.n_parameters,
-            **{f"w{label}": solution.w[:, i] for i, label in enumerate(labels)},
-            "b": solution.b,
-            **{
-                f"w_standard_error{label}": solution.w_standard_error[:, i]
-                for i, label in enumerate(labels)
-            },
-            "b_standard_error": solution.b_standard_error,
         }
+        theta = np.vstack([solution.w.T, solution.b])
+        errors = np.vstack([solution.w_standard_error.T, solution.b_standard_error])
+        fields = {"": theta, "_standard_error": errors}
+        fields["_p_value"] = p_values(theta, errors, solution.freedom)
+        for field, values in fields.items():
+            headings = [*(f"w{field}{label}" for label in labels), f"b{field}"]
+            columns |= zip(headings, values, strict=True)
+        return columns
 
-    def _without_levels(self) -> Iterator[Solution]:
-        products = self.summaries.tallies.by_name[()]
-        step = max(1, _SUMS_AT_ONCE // products.sums.shape[2])
-
-        def solve(first: int) -> Solution:
-            return best_thetas(stack_of(products.take(slice(first, first + step))), self.intercept)
-
-        return map_ahead(solve, range(0, len(products.codes), step), most_threads=_MOST_THREADS)
-
-    def _with_levels(self) -> Iterator[Solution]:
-        """Solve each group, with NaN for the levels that it lacks."""
-        overall = self.summaries.overall._moments
-        assert isinstance(overall, LevelMoments)
-        for group in range(len(self.summaries.tallies.by_name[()].codes)):
-            summary = self.summaries.result(group)
-            solution = summary._solution(self.intercept)
-            assert isinstance(summary._moments, LevelMoments)
-            w, errors = np.full((2, 1, overall.n_weights), np.nan)
-            places = overall.places_of(summary._moments)
-            w[:, places], errors[:, places] = solution.w, solution.w_standard_error
-            yield solution._replace(w=w, w_standard_error=errors)
+    def _solution_of(self, numbered: tuple[int, slice]) -> Solution:
+        """Solve a span of groups, with NaN for the levels that a group lacks."""
+        index, block, overall = numbered[0], self.groups.block(numbered[1]), self.overall._moments
+        solution = self.solutions[index] if self.solutions else solve(block, self.method).solution
+        if not (isinstance(block, LevelMoments) and isinstance(overall, LevelMoments)):
+            return solution
+        (w, errors), places = np.full((2, 1, overall.n_weights), np.nan), overall.places_of(block)
+        w[:, places], errors[:, places] = solution.w, solution.w_standard_error
+        return solution._replace(w=w, w_standard_error=errors)

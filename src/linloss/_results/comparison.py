@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from linloss._algebra.student import half_width
 from linloss._base.types import Floats
 from linloss._render.arithmetic import ELLIPSIS, Example, WorkedExample
 from linloss._render.document import Element, Grid, Heading, Paragraph
@@ -184,12 +185,6 @@ class Entrants(NamedTuple):
         )
 
 
-def chance_limit(n: int) -> float:
-    """How many standard errors chance exceeds one time in twenty: Student's t, within 2 %."""
-    freedom = n - 1
-    return 1.96 + 2.4 / freedom + 3 / freedom**2 + 5.4 / freedom**4
-
-
 def _tie(comparison: Comparison, wording: Wording, *, in_lesson: bool = False) -> str:
     tied = comparison.best, *comparison.tied
     names = wording.names([comparison._label(name, in_lesson=in_lesson) for name in tied])
@@ -225,7 +220,7 @@ def _verdict(comparison: Comparison, wording: Wording) -> list[str]:
             ),
         ]
     n, examples = round(comparison._n_effective), wording.examples(comparison.n)
-    if n < 2 or gap <= chance_limit(n) * error:
+    if n < 2 or gap <= half_width(0.95, n - 1) * error:
         meaning = wording.say(
             "Chance could explain such a gap: {best} does better on these {examples}, which does "
             "not show that it would on others.",

@@ -1,14 +1,20 @@
 """The result of `fit`."""
 
 import os
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
+
 from linloss._algebra.solution import Solution
+from linloss._algebra.student import half_width, p_values
+from linloss._base.plain import json_ready
 from linloss._base.types import DataLike, Floats, Missing, Names
 from linloss._engine.per_row import values_per_row
 from linloss._inputs.data import NO_Y
+from linloss._inputs.method import Method, check_level
 from linloss._model.theta import Theta
 from linloss._render.document import Element, Grid, Heading, Paragraph
 from linloss._render.symbols import level_label, weight_labels
@@ -29,10 +35,13 @@ class Fit(Result):
         mean_loss: 𝓛 at that θ.
         r2: The share of the variation of y that the model accounts for. It is measured from 0
             where neither b nor the features can express a constant, and else from the mean.
+        adjusted_r2: R² less what as many parameters would gain by chance; NaN with ridge.
         rank: How many parameters the data determine, the intercept included.
         n: The number of rows used.
         n_skipped: The number of rows left out for a missing value or a weight of 0.
         intercept: Whether b was fitted, or held at 0.
+        ridge, standardize: The penalty, as `fit` was given it.
+        standard_errors: Their kind, which is "classical", "robust" or "clustered".
         w_standard_error: The standard error of each weight, in the form of w; NaN if undefined.
         b_standard_error: The standard error of b; NaN if undefined.
     """
@@ -40,14 +49,19 @@ class Fit(Result):
     theta: Theta
     mean_loss: float
     r2: float
+    adjusted_r2: float
     rank: int
     n: int
     n_skipped: int
     intercept: bool
+    ridge: float
+    standardize: bool
+    standard_errors: str
     w_standard_error: Any
     b_standard_error: float
     _r2_is_from_zero: bool
     _n_parameters: int  # Baselines are not parameters.
+    _freedom: int  # The degrees of freedom of Student's t.
 
     @classmethod
     def _of(
@@ -55,7 +69,8 @@ class Fit(Result):
         solution: Solution,
         n: int,
         n_skipped: int,
-        intercept: bool,
+        method: Method,
+        standard_errors: str,
         names: Names | None,
         categories: Mapping[Hashable, Sequence[Hashable]],
     ) -> "Fit":
@@ -64,14 +79,17 @@ class Fit(Result):
             Theta(by_name(solution.w[0], names, categories), solution.b.item()),
             solution.mean_loss.item(),
             solution.r2.item(),
+            solution.adjusted_r2(n, method).item(),
             solution.rank.item(),
             n,
             n_skipped,
-            intercept,
+            *method,
+            standard_errors,
             by_name(solution.w_standard_error[0], names, categories),
             solution.b_standard_error.item(),
             solution.r2_is_from_zero.item(),
             solution.n_parameters.item(),
+            solution.freedom.item(),
         )
 
     @property
@@ -87,6 +105,35 @@ class Fit(Result):
         """Whether no other θ does as well. If others do, w is the one of minimum norm."""
         return self.rank == self._n_parameters
 
+    @cached_property
+    def w_p_value(self) -> Any:
+        """For each weight, the chance of an estimate this far from 0 if the truth were 0."""
+        values = p_values(flat(self.w), flat(self.w_standard_error), self._freedom)
+        return self._in_form_of_w(values)
+
+    @property
+    def b_p_value(self) -> float:
+        return float(p_values(self.b, self.b_standard_error, self._freedom))
+
+    def interval(self, level: float = 0.95) -> tuple[Theta, Theta]:
+        """Give the low and the high end of each parameter's confidence interval, from Student's t.
+
+        An end is NaN where the standard error is undefined.
+        """
+        reach = half_width(check_level(level), self._freedom)
+        w, errors = flat(self.w), flat(self.w_standard_error)
+        low, high = (
+            Theta(self._in_form_of_w(w + step * errors), self.b + step * self.b_standard_error)
+            for step in (-reach, reach)
+        )
+        return low, high
+
+    def _in_form_of_w(self, values: Floats) -> Any:
+        if not isinstance(self.w, dict):
+            return values
+        categories = {name: each for name, each in self.w.items() if isinstance(each, dict)}
+        return by_name(values, tuple(name for name in self.w if name not in categories), categories)
+
     def predict(
         self, X: DataLike, *, missing: Missing = "raise", out: Floats | None = None
     ) -> Floats:
@@ -100,7 +147,8 @@ class Fit(Result):
     def to_dict(self) -> dict[str, Any]:
         content = super().to_dict()
         w, b = content.pop("theta")
-        return {"w": w, "b": b, **content, "unique": self.unique}
+        p_values = json_ready({"w_p_value": self.w_p_value, "b_p_value": self.b_p_value})
+        return {"w": w, "b": b, **content, **p_values, "unique": self.unique}
 
     def _labelled_names(self) -> list[tuple[str, Any]]:
         """Pair the label of each feature and category with its index in w."""
@@ -113,32 +161,75 @@ class Fit(Result):
         for label, name in self._labelled_names():
             weight, error = self.w[name], self.w_standard_error[name]
             if not isinstance(weight, dict):
-                rows.append([label, wording.number(weight), wording.number(error)])
+                rows.append(self._row(label, weight, error, wording))
                 continue
-            levels, first = list(weight), len(rows)
-
-            def row(i: int, name: Any = name, levels: list[Any] = levels) -> list[str]:
-                values = self.w[name][levels[i]], self.w_standard_error[name][levels[i]]
-                return [level_label(name, levels[i]), *map(wording.number, values)]
-
-            rows += first_and_last(len(levels), _LEVELS_SHOWN, row)
-            if has_baseline:
-                rows[first][2] = wording.say("baseline")
+            first, levels = len(rows), list(weight)
+            rows += first_and_last(
+                len(levels), _LEVELS_SHOWN, partial(self._level_row, name, levels, wording)
+            )
+            if has_baseline and not self.ridge:
+                rows[first][2:] = wording.say("baseline"), "", "", ""
             has_baseline = True
         if self.intercept:
-            rows.append(["b", wording.number(self.b), wording.number(self.b_standard_error)])
+            rows.append(self._row("b", self.b, self.b_standard_error, wording))
         return rows
 
-    def _elements(self, wording: Wording) -> list[Element]:
-        header = [wording.say("parameter"), wording.say("value"), wording.say("standard error")]
-        quality = wording.say(
-            "Mean loss 𝓛: {mean_loss}. R²: {r2}. Rank: {rank} of {parameters}.",
-            mean_loss=wording.number(self.mean_loss),
-            r2=wording.number(self.r2),
-            rank=self.rank,
-            parameters=self._n_parameters,
+    def _level_row(self, name: Hashable, levels: list[Any], wording: Wording, i: int) -> list[str]:
+        weight, error = self.w[name][levels[i]], self.w_standard_error[name][levels[i]]
+        return self._row(level_label(name, levels[i]), weight, error, wording)
+
+    def _row(self, label: str, value: float, error: float, wording: Wording) -> list[str]:
+        p_value, reach = (
+            float(p_values(value, error, self._freedom)),
+            half_width(0.95, self._freedom),
         )
-        notes = [quality if self.intercept else quality + " " + wording.say("b is held at 0.")]
+        ends = value - reach * error, value + reach * error
+        cells = [*map(wording.number, (value, error)), wording.chance(p_value)]
+        return [label, *cells, *map(wording.number, ends)]
+
+    def _notes_on_method(self, wording: Wording) -> list[str]:
+        if self.ridge and self.standardize:
+            penalty = wording.say(
+                "Ridge: {ridge}, on standardized features.", ridge=wording.number(self.ridge)
+            )
+        elif self.ridge:
+            penalty = wording.say("Ridge: {ridge}.", ridge=wording.number(self.ridge))
+        elif self.standard_errors == "clustered":
+            n_clusters = wording.count(self._freedom + 1)
+            return [
+                wording.say("The standard errors are clustered, in {n} clusters.", n=n_clusters)
+            ]
+        else:
+            robust = wording.say("The standard errors are robust (HC3).")
+            return [robust] * (self.standard_errors == "robust")
+        return [
+            f"{penalty} {wording.say('With ridge, standard errors and p-values are undefined.')}"
+        ]
+
+    def _elements(self, wording: Wording) -> list[Element]:
+        header = [wording.say("parameter"), wording.say("value")]
+        quality = [
+            wording.say(
+                "Mean loss 𝓛: {mean_loss}. R²: {r2}.",
+                mean_loss=wording.number(self.mean_loss),
+                r2=wording.number(self.r2),
+            )
+        ]
+        if not self.ridge:
+            header.append(wording.say("standard error"))
+            quality.append(
+                wording.say(
+                    "Adjusted R²: {r2}. Rank: {rank} of {parameters}.",
+                    r2=wording.number(self.adjusted_r2),
+                    rank=self.rank,
+                    parameters=self._n_parameters,
+                )
+            )
+        if not self.ridge and self._freedom > 0:
+            header += ["p", wording.say("95% from"), wording.say("to")]
+        if not self.intercept:
+            quality.append(wording.say("b is held at 0."))
+        notes = [" ".join(quality), *self._notes_on_method(wording)]
         if self._r2_is_from_zero:
             notes.append(
                 wording.say(
@@ -155,7 +246,7 @@ class Fit(Result):
             )
         return [
             Heading(wording.say("Best θ on {examples}", examples=wording.examples(self.n))),
-            Grid(header, self._parameter_rows(wording)),
+            Grid(header, [row[: len(header)] for row in self._parameter_rows(wording)]),
             *map(Paragraph, notes),
             *skipped_note(wording, self.n_skipped),
         ]
@@ -172,7 +263,7 @@ class Fit(Result):
 
 
 def by_name(
-    values: Floats, names: Names | None, categories: Mapping[Hashable, Sequence[Hashable]]
+    values: Floats, names: Names | None, categories: Mapping[Hashable, Iterable[Hashable]]
 ) -> Any:
     """Give a flat w the form that users see: a dict, if the features have names."""
     if names is None:
@@ -182,3 +273,11 @@ def by_name(
     for name, levels in categories.items():
         named[name] = dict(zip(levels, remaining, strict=False))
     return named
+
+
+def flat(w: Any) -> Floats:
+    """Undo `by_name`."""
+    if not isinstance(w, dict):
+        return np.asarray(w)
+    each = (weight.values() if isinstance(weight, dict) else [weight] for weight in w.values())
+    return np.array([number for numbers in each for number in numbers], np.float64)

@@ -52,11 +52,7 @@ class Groups(Result, Mapping[Any, Any]):
         return len(self._codes)
 
     def __iter__(self) -> Iterator[Any]:
-        columns = [
-            map(keys.__getitem__, codes.tolist())
-            for keys, codes in zip(self._keys, self._codes.T, strict=True)
-        ]
-        return columns[0] if len(columns) == 1 else zip(*columns, strict=True)
+        return _each_key(self._keys, self._codes)
 
     def __contains__(self, key: object) -> bool:
         return self._position(key) is not None
@@ -145,6 +141,17 @@ def groups_of(tallies: Tallies, by: Names, overall: Any, results: ResultsByGroup
     """Take the keys from sorted tallies, the first of which has one record per group."""
     roles, codes, _, _ = next(iter(tallies.by_name.values()))
     return Groups(by, overall, tuple(tallies.keys[role] for role in roles), codes, results)
+
+
+def keys_of(tallies: Tallies) -> Iterator[Hashable]:
+    """Yield the key of each group of such tallies."""
+    roles, codes, _, _ = next(iter(tallies.by_name.values()))
+    return _each_key([tallies.keys[role] for role in roles], codes)
+
+
+def _each_key(keys: Sequence[Sequence[Hashable]], codes: Codes) -> Iterator[Hashable]:
+    columns = [map(own.__getitem__, each.tolist()) for own, each in zip(keys, codes.T, strict=True)]
+    return columns[0] if len(columns) == 1 else zip(*columns, strict=True)
 
 
 def _as_array(keys: Sequence[Any]) -> NDArray[Any]:

@@ -10,6 +10,7 @@ from linloss._render.wording import Wording
 from linloss._results.result import Result, skipped_note
 
 _CANDIDATES_SHOWN = 5
+_CANCELLED = 1e-12
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -39,6 +40,12 @@ class Score(Result):
     worst_row: Any
     r2: Any
 
+    def _shown(self, name: str) -> Any:
+        """A fitted model's errors cancel, and what rounding leaves of their mean is shown as 0."""
+        if name != "mean_error":
+            return getattr(self, name)
+        return np.where(np.abs(self.mean_error) < _CANCELLED * self.mae, 0.0, self.mean_error)
+
     def _elements(self, wording: Wording) -> list[Element]:
         n_candidates = np.size(self.mean_loss)
         shown = min(n_candidates, _CANDIDATES_SHOWN)
@@ -53,7 +60,7 @@ class Score(Result):
             "r2": "R²",
         }
         rows = [
-            [label, *map(wording.number, np.ravel(getattr(self, name))[:shown])]
+            [label, *map(wording.number, np.ravel(self._shown(name))[:shown])]
             for name, label in labels.items()
         ]
         header = titles if np.ndim(self.mean_loss) else [wording.say("value")]
@@ -78,7 +85,7 @@ class Score(Result):
                 "𝓛": self.mean_loss,
                 "RMSE": self.rmse,
                 "MAE": self.mae,
-                wording.say("mean error"): self.mean_error,
+                wording.say("mean error"): float(self._shown("mean_error")),
                 "R²": self.r2,
             }
         cells = [(label, wording.number(value)) for label, value in measures.items()]

@@ -1,14 +1,18 @@
 """The result of `summarize`. 𝓓 is fixed, so 𝓛 depends on θ alone, and needs no data."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from linloss._algebra.moments import Moments
-from linloss._algebra.solution import Solution, best_thetas
+from linloss._algebra.solution import Solution, Solved, best_thetas
+from linloss._algebra.stack import Stack
 from linloss._base.errors import Message, value_error
 from linloss._base.types import Floats, Names, ParameterLike, PerCandidate
+from linloss._inputs.data import column_list
 from linloss._inputs.line_up import Candidates, Offer
+from linloss._inputs.method import Method, check_method
 from linloss._inputs.summary_levels import flat_weights, unpack_flat_gradients
 from linloss._inputs.theta import Thetas, check_one_theta, check_theta
 from linloss._model.theta import Theta
@@ -49,9 +53,21 @@ class Summary(Result):
         unpacked = unpack_flat_gradients(gradients, candidates, self.categories)
         return candidates.unpack(mean_losses), unpacked
 
-    def fit(self, *, intercept: bool = True) -> Fit:
-        """The θ with the least 𝓛. Unlike `linloss.fit`, this cannot refine it on the data."""
-        return self._fit_of(self._solution(bool(intercept)), bool(intercept))
+    def fit(
+        self,
+        *,
+        features: Iterable[Hashable] | None = None,
+        intercept: bool = True,
+        ridge: float = 0,
+        standardize: bool = False,
+    ) -> Fit:
+        """The θ with the least 𝓛. Unlike `linloss.fit`, this cannot refine it on the data.
+
+        `features` keeps only some, by name or, if they have none, by position. Categories stay.
+        """
+        method = check_method(intercept, ridge, standardize)
+        summary = self if features is None else self._of_features(features)
+        return summary._fit_of(summary._solved(method).solution, method)
 
     def slice_minimum(self, w: ParameterLike, b: float, parameters: Sequence[int]) -> Theta:
         """The nearest θ with the least 𝓛 when only these vary: the summary's features, then b."""
@@ -71,15 +87,37 @@ class Summary(Result):
             b += rest.best_b(step).item()
         return Theta(by_name(weights, self.features, self.categories), b)
 
-    def _solution(self, intercept: bool) -> Solution:
+    def _of_features(self, features: Iterable[Hashable]) -> "Summary":
+        existing = self._columns or range(self.n_features)
+        names, position_of = column_list("features", features, None), dict(zip(existing, count()))
+        for name in names:
+            if name not in position_of:
+                raise value_error(
+                    "the summary has no feature {name!r}; its features are {existing}",
+                    name=name,
+                    existing=list_names(existing) or "∅",
+                )
+        moments = self._moments.select([position_of[name] for name in names])
+        named = None if self.features is None else names
+        return replace(
+            self, n_features=len(names), features=named, _columns=named, _moments=moments
+        )
+
+    def _block(self) -> "Stack | LevelMoments":
+        return self._moments.stack if isinstance(self._moments, Moments) else self._moments
+
+    def _solved(self, method: Method) -> Solved:
         if isinstance(self._moments, Moments):
-            return best_thetas(self._moments.stack, intercept)
+            return best_thetas(self._moments.stack, method)
         from linloss._algebra.level_solution import best_theta_with_levels
 
-        return best_theta_with_levels(self._moments, intercept)
+        return best_theta_with_levels(self._moments, method)
 
-    def _fit_of(self, solution: Solution, intercept: bool) -> Fit:
-        return Fit._of(solution, self.n, self.n_skipped, intercept, self.features, self.categories)
+    def _fit_of(
+        self, solution: Solution, method: Method, standard_errors: str = "classical"
+    ) -> Fit:
+        names = self.features, self.categories
+        return Fit._of(solution, self.n, self.n_skipped, method, standard_errors, *names)
 
     def _with_moments(self, moments: "Moments | LevelMoments") -> "Summary":
         """Give the summary of the same columns for other rows."""

@@ -33,7 +33,7 @@ class Coder:
     def __init__(self, known: Sequence[Hashable] | None = None, *, takes_dates: bool) -> None:
         self.keys: list[Hashable] = list(known or ())
         self.has_gaps = False  # Whether any code so far has been negative.
-        self._is_open, self._rule = known is None, as_group_key if takes_dates else as_level
+        self.is_open, self._rule = known is None, as_group_key if takes_dates else as_level
         self._refusals: list[Refusal] = []
         # Stored text is remembered beside the keys, so that the rule reads each spelling once.
         self._code_of: dict[Hashable, int] = dict(zip(self.keys, count()))
@@ -92,7 +92,7 @@ class Coder:
 
     def _add(self, keys: list[Hashable]) -> None:
         new = list(dict.fromkeys(filterfalse(self._code_of.__contains__, keys)))
-        if self._is_open:
+        if self.is_open:
             self._code_of.update(zip(new, count(len(self.keys))))
             self.keys += new
         else:

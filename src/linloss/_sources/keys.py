@@ -25,6 +25,9 @@ class Key:
         return self.argument if self.name is None else repr(self.name)
 
 
+FOLD = Key("folds")  # Its codes come from no column.
+
+
 def open_keys(given: Any, label: Label) -> Values:
     """Open a list, an array or a series. Converting a slice of it gives a list of `Numbered`."""
     if not isinstance(given, list | tuple | np.ndarray):

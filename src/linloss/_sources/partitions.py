@@ -38,6 +38,7 @@ class _Partition(Source):
     def __init__(self, local: Source, number: int, first_row: float) -> None:
         self.n_rows, self._local = local.n_rows, local
         self._number, self._first_row = number, first_row
+        self.first_row = 0 if math.isnan(first_row) else int(first_row)
 
     def batches(self, coders: Coders) -> Iterator[Placed]:
         start = 0
@@ -93,8 +94,7 @@ class DaskSource(Source):
                 n_parts=n_parts,
                 n_others=other.npartitions,
             )
-        if x_is_unsized:
-            self._row_counts = dask.compute(*map(dask.delayed(len), self._parts[0]))
+        self.count_rows()
         if is_series:
             other = other.to_dask_array()
         if unsized:
@@ -106,6 +106,10 @@ class DaskSource(Source):
         rows = getattr(other, "iloc", other)
         bounds = itertools.pairwise(itertools.accumulate(self._row_counts, initial=0))
         return [rows[start:stop] for start, stop in bounds]
+
+    def count_rows(self) -> None:
+        if math.isnan(sum(self._row_counts)):
+            self._row_counts = dask.compute(*map(dask.delayed(len), self._parts[0]))
 
     def _partitions(self) -> Iterator[tuple[Any, ...]]:
         """Yield each partition's number, first row, and X, y and weights."""

@@ -60,12 +60,16 @@ class Source(ABC):
 
     n_rows: int | None = None  # None where only reading tells.
     once = False  # Whether it can be read only once.
+    first_row = 0  # Where a part starts among all the rows, once `count_rows` has been called.
     # For each empty row that the last pass has met, how many rows come before it.
     empty_rows: Sequence[int] = ()
 
     @abstractmethod
     def batches(self, coders: Coders) -> Iterator[Placed]:
         """Yield every row, in order, with the codes of the keys that have a coder."""
+
+    def count_rows(self) -> None:  # noqa: B027
+        """Find where each part starts, if the source has several and does not know."""
 
     def fold(self, total: Callable[["Source"], Merging]) -> Merging:
         """Get the totals. A source in several parts applies `total` to each and adds them."""

@@ -1,51 +1,23 @@
-"""`summarize` and `fit`, which both start from the moments of the data."""
+"""`fit`."""
 
 from collections.abc import Hashable, Iterable
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from linloss._algebra.moments import Moments
-from linloss._algebra.refinement import refine
-from linloss._algebra.solution import best_thetas
-from linloss._base.types import DataLike, Floats, KeysLike, Missing
+import numpy as np
+
+from linloss._algebra.solution import Solution, Solved
+from linloss._base.errors import Argument, value_error
+from linloss._base.types import DataLike, KeysLike, Missing
 from linloss._core import Totals
-from linloss._engine.passes import total
 from linloss._inputs.data import Data, check_features
-from linloss._inputs.line_up import Candidates
-from linloss._inputs.own_column import check_not_own_column
-from linloss._inputs.sizes import check_fit_size
+from linloss._inputs.faults import check_can_read_twice
+from linloss._inputs.method import Method, check_method, check_standard_errors
 from linloss._inputs.slips import naming_categories
-from linloss._results.fit import Fit
 from linloss._results.summary import Summary
+from linloss._verbs.summarize import read_summary, refined_solution
 
 if TYPE_CHECKING:
-    from linloss._results.by_group import Summaries
-
-
-def summarize(
-    X: DataLike,
-    y: DataLike,
-    *,
-    features: Iterable[Hashable] | None = None,
-    categories: Iterable[Hashable] | None = None,
-    by: KeysLike = None,
-    sample_weight: DataLike = None,
-    missing: Missing = "raise",
-) -> Any:
-    """Reduce the data, in one pass, to about d²/2 numbers that give 𝓛 for every θ.
-
-    `features` chooses the columns of a table, or names those of an array. `categories` names
-    columns whose levels each get a weight. The result is a `Summary` or, with `by` as for `score`,
-    `Groups` of them.
-
-    >>> summary = summarize([[50, 2], [30, 1]], [200, 115])
-    >>> summary.mean_loss([3, 10], [20, 22.5]).round(9)
-    array([62.5 , 56.25])
-    """
-    with naming_categories(features):
-        data = check_features(X, y, features, sample_weight, missing, categories, by)
-        summary, summaries = _read_summaries(X, y, data)
-    return summary if summaries is None else summaries.groups(data.by_names, summary, summaries)
+    from linloss._algebra.grouped import Grouped
 
 
 def fit(
@@ -56,61 +28,78 @@ def fit(
     categories: Iterable[Hashable] | None = None,
     by: KeysLike = None,
     intercept: bool = True,
+    ridge: float = 0,
+    standardize: bool = False,
+    standard_errors: Literal["classical", "robust"] = "classical",
+    cluster: KeysLike = None,
     sample_weight: DataLike = None,
     missing: Missing = "raise",
 ) -> Any:
-    """Find the θ with the least 𝓛, and the standard errors of its parameters.
+    """Find the θ with the least 𝓛, and how sure its parameters are.
 
-    `features` and `categories` are as for `summarize`, and intercept=False holds b at 0. Where
-    several θ are equally good, the one with the least ‖w‖ is returned. The result is a `Fit` or,
-    with `by` as for `score`, `Groups` of them.
+    Where several θ are equally good, the one with the least ‖w‖ is returned.
 
-    >>> best = fit([0, 1, 2, 3], [1, 3, 5, 7])
-    >>> best.w, best.b
-    (array([2.]), 1.0)
+    Args:
+        X, y, sample_weight, missing: As for `mean_loss`.
+        features, categories: As for `summarize`.
+        by: As for `score`. The result is then `Groups`, with a `Fit` for each.
+        intercept: False holds b at 0.
+        ridge: With λ above 0, minimise 𝓛 + λ‖w‖². The standard errors are then undefined.
+        standardize: Penalise each feature's weight times that feature's standard deviation.
+        standard_errors: "robust" allows the errors to vary in size from row to row (HC3).
+        cluster: Keys, as for `by`, within which the errors may depend on one another.
+
+    Examples:
+        >>> best = fit([0, 1, 2, 3], [1, 3, 5, 7])
+        >>> best.w, best.b
+        (array([2.]), 1.0)
     """
+    method, kind = (
+        check_method(intercept, ridge, standardize),
+        check_standard_errors(standard_errors, cluster),
+    )
+    reads_errors = kind != "classical" and not method.ridge
     with naming_categories(features):
-        data = check_features(X, y, features, sample_weight, missing, categories, by)
-        summary, summaries = _read_summaries(X, y, data)
-    best = _refined_fit(summary, data, bool(intercept))
-    if summaries is None:
+        data = check_features(X, y, features, sample_weight, missing, categories, by, cluster)
+        if reads_errors:
+            check_can_read_twice(data, "fit")
+        summary, moments, groups = read_summary(X, y, data)
+    solved = refined_solution(summary, data, method)
+    solution, of_groups = solved.solution, None
+    if reads_errors:
+        solution, of_groups = _robust(data, summary, moments.totals, solved, groups, method)
+    best = summary._fit_of(solution, method, kind)
+    if groups is None:
         return best
     from linloss._results.by_group import Fits
+    from linloss._results.groups import groups_of
 
-    return summaries.groups(data.by_names, best, Fits(summaries, bool(intercept)))
-
-
-def _read_summaries(X: Any, y: Any, data: Data) -> tuple[Summary, "Summaries | None"]:
-    """Give the summary of all the rows and, if there are groups, theirs."""
-    check_fit_size(data.n_features, {}, {}, 1)
-    if not (data.by or data.categories):
-        return _summary_of(total("summary", data), X, y, data), None
-    from linloss._algebra.level_moments import LevelMoments
-    from linloss._engine.groups import pooled, tally_products
-    from linloss._results.by_group import Summaries
-
-    tallies = tally_products(data)
-    summary = _summary_of(tallies.totals, X, y, data)
-    if data.categories:
-        overall = pooled(tallies, len(data.by)).with_counts_only(summary.n, summary.n_skipped)
-        summary = summary._with_moments(LevelMoments(overall))
-    return summary, Summaries(summary, tallies) if data.by else None
+    fits = Fits(summary, groups, method, kind, of_groups)
+    return groups_of(groups.tallies, data.by_names, best, fits)
 
 
-def _summary_of(totals: Totals, X: Any, y: Any, data: Data) -> Summary:
-    moments = Moments(totals)
-    check_not_own_column(moments.features_equal_to_y(), X, y, data)
-    counts = moments.n, moments.n_skipped, data.n_features
-    return Summary(*counts, data.names, {}, data.target, data.columns, moments)
+def _robust(
+    data: Data,
+    summary: Summary,
+    totals: Totals,
+    solved: Solved,
+    groups: "Grouped | None",
+    method: Method,
+) -> tuple[Solution, list[Solution] | None]:
+    """Read the data again, for the standard errors of the whole fit and of each group's."""
+    from linloss._engine.coding import Known, known_from
+    from linloss._engine.robust import Scope, scope_of_groups, with_robust_errors
 
-
-def _refined_fit(summary: Summary, data: Data, intercept: bool) -> Fit:
-    moments = summary._moments
-    if data.source.once or not isinstance(moments, Moments):
-        return summary.fit(intercept=intercept)
-
-    def gradient(w: Floats, b: float) -> Totals:
-        return total("precise_gradient", data, Candidates.one(w, b))
-
-    refinement = partial(refine, gradient, moments, intercept)
-    return summary._fit_of(best_thetas(moments.stack, intercept, refinement), intercept)
+    blocks = [(summary._block(), solved)]
+    scopes = [Scope((), blocks, np.array([totals.weight]), totals.weight_exponent)]
+    known = Known(summary._moments.levels, {})
+    if groups is not None:
+        known = known_from(groups.tallies)
+        scopes.append(scope_of_groups(groups, method))
+    (solution,), *of_groups = with_robust_errors(data, scopes, known, method.intercept)
+    if data.cluster and solution.freedom[0] == 0:
+        raise value_error(
+            "{cluster} must give at least two clusters, but all the rows used have the same key",
+            cluster=Argument("cluster"),
+        )
+    return solution, of_groups[0] if of_groups else None

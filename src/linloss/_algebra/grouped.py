@@ -1,0 +1,102 @@
+"""The moments of each group or fold, from the tallies of one pass."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from linloss._algebra.level_moments import LevelMoments
+from linloss._algebra.level_solution import best_theta_with_levels
+from linloss._algebra.moments import Moments
+from linloss._algebra.products import stack_of
+from linloss._algebra.solution import Solved, best_thetas
+from linloss._algebra.stack import Stack
+from linloss._algebra.tallies import N_ROWS, N_USED, Tallies, Tally
+from linloss._inputs.method import Method
+from linloss._sources.keys import Key
+
+# Groups are solved many at a time or, if they have categories, one by one.
+Block: TypeAlias = Stack | LevelMoments
+
+_SUMS_AT_ONCE = 1 << 17
+
+
+def solve(block: Block, method: Method) -> Solved:
+    if isinstance(block, LevelMoments):
+        return best_theta_with_levels(block, method)
+    return best_thetas(block, method)
+
+
+@dataclass(frozen=True)
+class Grouped:
+    """`tallies` are sorted, are named as `LevelMoments` wants, and start with the groups' roles."""
+
+    tallies: Tallies
+
+    def __len__(self) -> int:
+        return len(self.products.codes)
+
+    @property
+    def products(self) -> Tally:
+        return self.tallies.by_name[()]
+
+    @cached_property
+    def absorbed(self) -> Key | None:
+        """Give the category with the most levels, which every group absorbs."""
+        categories = [name[0] for name in self.tallies.by_name if len(name) == 1]
+        return max(categories, key=lambda role: len(self.tallies.keys[role]), default=None)
+
+    def counts(self, groups: slice) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Give how many rows these groups use, and how many they skip."""
+        products = self.products.take(groups)
+        return products.counted(N_USED), products.counted(N_ROWS) - products.counted(N_USED)
+
+    def spans(self) -> Iterator[slice]:
+        """Cut the groups into those that make one block."""
+        step = 1 if self.absorbed else max(1, _SUMS_AT_ONCE // self.products.sums.shape[2])
+        return (slice(start, min(start + step, len(self))) for start in range(0, len(self), step))
+
+    def block(self, groups: slice) -> Block:
+        if self.absorbed is None:
+            return stack_of(self.products.take(groups))
+        by_name = {
+            name: tally.take(self.records(name, groups)).without_roles(len(self.products.roles))
+            for name, tally in self.tallies.by_name.items()
+        }
+        return self.level_moments(by_name, self.counts(groups)[1].item())
+
+    def level_moments(self, by_name: dict[Any, Tally], n_skipped: int) -> LevelMoments:
+        """Give the moments of some of the rows, from their tallies without the groups' roles."""
+        tallies = replace(self.tallies, by_name=by_name).sorted()
+        n = tallies.by_name[()].counted(N_USED).item()
+        return LevelMoments(tallies.with_counts_only(n, n_skipped), self.absorbed)
+
+    def pooled(self) -> LevelMoments:
+        """Add the groups up, where there are categories."""
+        n_roles = len(self.products.roles)
+        by_name = {name: each.without_roles(n_roles) for name, each in self.tallies.by_name.items()}
+        return self.level_moments(by_name, self.tallies.totals.n_skipped)
+
+    def moments(self, group: int) -> Moments | LevelMoments:
+        block = self.block(span := slice(group, group + 1))
+        if isinstance(block, LevelMoments):
+            return block
+        n, n_skipped = (count.item() for count in self.counts(span))
+        weight = float(self.products.sums[group, 0, 0]), self.tallies.weight_exponent
+        return Moments.of_parts(
+            n, n_skipped, *weight, block.R[0], block.means[0], block.means_lo[0]
+        )
+
+    def records(self, name: Any, groups: slice) -> slice:
+        """Find these groups' records in a tally."""
+        return slice(self._bounds[name][groups.start], self._bounds[name][groups.stop])
+
+    @cached_property
+    def _bounds(self) -> dict[Any, NDArray[np.intp]]:
+        return {
+            name: np.append(tally.starts(len(self.products.roles)), len(tally.codes))
+            for name, tally in self.tallies.by_name.items()
+        }
