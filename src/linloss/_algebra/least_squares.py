@@ -28,6 +28,15 @@ def triangular_factor(matrix: Floats) -> Floats:
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
+def solve_triangular(R: Floats, columns: Floats) -> Floats:
+    """Give R⁻¹·columns. NumPy has no solver for a triangle, so a large one is cut in two."""
+    if (half := R.shape[1] // 2) < 32:
+        return np.asarray(np.linalg.solve(R, columns), np.float64)
+    lower = solve_triangular(R[:, half:, half:], columns[:, half:])
+    upper = solve_triangular(R[:, :half, :half], columns[:, :half] - R[:, :half, half:] @ lower)
+    return np.hstack([upper, lower])
+
+
 def times(matrices: Floats, vectors: Floats) -> Floats:
     return np.asarray(matrices @ vectors[..., None])[..., 0]
 
@@ -158,7 +167,7 @@ def _solve(R: Floats, rank: NDArray[np.int64], columns: Floats) -> Floats:
         in_basis = np.arange(d)[:, None] < rank[:, None, None]
         R = np.where(in_basis & in_basis.swapaxes(1, 2), R, np.eye(d))
         columns = np.where(in_basis, columns, 0)
-    return np.asarray(np.linalg.solve(R, columns), np.float64)
+    return solve_triangular(R, columns)
 
 
 def _choose_basis(

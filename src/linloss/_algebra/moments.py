@@ -48,7 +48,7 @@ class Moments:
         """Build the moments of rows whose Σ s is `weight` times 2 to this exponent."""
         R = R * math.sqrt(weight) * np.copysign(1, np.diag(R))[:, None]
         means = np.column_stack([means, means_lo])
-        return cls(summary_totals(n, n_skipped, weight, weight_exponent, means, R))
+        return cls(summary_totals(n, n_skipped, 0, weight, weight_exponent, means, R))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Moments) and self.totals == other.totals

@@ -18,6 +18,7 @@ PreciseGradient: TypeAlias = Callable[[Floats, float], Totals]
 _FEW_ROWS = 1000
 _ILL_CONDITIONED = 50
 _CANCELLATION_IN_B = 1000
+_CHANCE = 10  # In standard errors.
 _MOST_REFINEMENTS = 4
 _NEGLIGIBLE = 1e-27  # A term this small beside the largest is what refining leaves of a true 0.
 _LARGEST_TO_REFINE = 1e140  # Beyond it, and below its inverse, exact products leave the range.
@@ -57,13 +58,13 @@ def _is_worth_refining(
     if not ((sizes > 1 / _LARGEST_TO_REFINE) & (sizes < _LARGEST_TO_REFINE)).all():
         return False
     terms_of_b = np.abs(moments.means) @ np.abs([*problem.w[0], 1])
-    # A b that is lost in the scatter of y has no digits worth saving.
-    b_size = max(abs(b), problem.residual[0] / math.sqrt(moments.n))
-    return bool(
-        moments.n <= _FEW_ROWS
-        or problem.condition[0] > _ILL_CONDITIONED
-        or (intercept and terms_of_b > _CANCELLATION_IN_B * b_size)
-    )
+    if moments.n <= _FEW_ROWS or problem.condition[0] > _ILL_CONDITIONED:
+        return True
+    if not intercept or terms_of_b <= _CANCELLATION_IN_B * abs(b):
+        return False
+    # A b that the scatter of y could have made from 0 has no digits worth saving.
+    sensitivity = problem.sensitivities_of(moments.x_means[None, None], 1).item()
+    return not abs(b) < _CHANCE * sensitivity * problem.residual[0] / math.sqrt(moments.n)
 
 
 def _centred(sums: Floats, moments: Moments) -> Floats:

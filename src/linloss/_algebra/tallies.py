@@ -145,7 +145,7 @@ class Tallies:
 
     def with_counts_only(self, n: int, n_skipped: int) -> "Tallies":
         """Replace the totals by those of no column, which merge with any others of that kind."""
-        totals = summary_totals(n, n_skipped, 1.0, 0, np.zeros((1, 2)), np.zeros((1, 1)))
+        totals = summary_totals(n, n_skipped, 0, 1.0, 0, np.zeros((1, 2)), np.zeros((1, 1)))
         return replace(self, totals=totals)
 
     def sorted(self) -> "Tallies":

@@ -10,6 +10,7 @@ cdef enum:
     PITCH = 264  # Doubles from one scratch column to the next, so that they share no cache set.
     PANEL = 32  # Columns of a tile that are loaded together.
     PACK = 128  # Candidates that share one loading of a tile.
+    FEW_MOMENTS = 16  # More columns than this are factorised eight at a time.
 
 cdef enum Kind:
     KIND_FLOAT64
@@ -111,6 +112,7 @@ cdef struct Shape:
     Py_ssize_t sums_per_candidate
     Py_ssize_t n_peaks
     Py_ssize_t n_moments  # Columns whose means and triangular factor R are kept.
+    Py_ssize_t n_held  # Scratch columns that are needed at once, padding included.
     int weight_degree  # The power of the sample weights in the sums.
     Py_ssize_t slot_bytes
 
@@ -129,7 +131,8 @@ cdef inline Sum* triangle_of(const Shape* shape, const Slot* slot) noexcept nogi
 cdef class Task:
     cdef readonly str name
     cdef tuple sums
-    cdef bint sums_per_parameter, keeps_peak, moments_of_x, moments_of_y
+    cdef bint sums_per_parameter, sums_per_pair, holds_all_columns, keeps_peak
+    cdef bint moments_of_x, moments_of_y
     cdef bint writes_rows, copies_roles, needs_y, needs_y_hat
     cdef int weight_degree
     cdef void* on_tile  # The function that does its work on a tile.

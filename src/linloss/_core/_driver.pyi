@@ -68,7 +68,13 @@ class Numbering:
     ) -> tuple[_Codes, NDArray[np.intp]]: ...
 
 def summary_totals(
-    n: int, n_skipped: int, weight: float, weight_exponent: int, means: _Floats, R: _Floats
+    n: int,
+    n_skipped: int,
+    n_missing: int,
+    weight: float,
+    weight_exponent: int,
+    means: _Floats,
+    R: _Floats,
 ) -> Totals: ...
 def deal_folds(n_folds: int, seed: int, first_row: int, n_rows: int) -> _Codes: ...
 def padded(n: int) -> int: ...

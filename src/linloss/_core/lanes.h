@@ -54,6 +54,8 @@ typedef __m512d part;
 #define part_load_f32(p) _mm512_cvtps_pd(_mm256_loadu_ps(p))
 #define part_where_positive(test, v) \
     _mm512_maskz_mov_pd(_mm512_cmp_pd_mask(test, _mm512_setzero_pd(), _CMP_GT_OQ), v)
+#define SIDE 4
+#define part_mul_add _mm512_fmadd_pd
 #define part_mul_sub _mm512_fmsub_pd
 #define part_look_up(table, at) _mm512_i32gather_pd(_mm512_cvttpd_epi32(at), table, 8)
 #define part_gather_f64(p, s) join_f64(gather_f64(p, s), gather_f64(p + 4 * s, s))
@@ -72,6 +74,7 @@ typedef __m256d part;
 #define part_load_f32(p) _mm256_cvtps_pd(_mm_loadu_ps(p))
 #define part_where_positive(test, v) \
     _mm256_and_pd(_mm256_cmp_pd(test, _mm256_setzero_pd(), _CMP_GT_OQ), v)
+#define part_mul_add _mm256_fmadd_pd
 #define part_mul_sub _mm256_fmsub_pd
 #define part_look_up(table, at) _mm256_i32gather_pd(table, _mm256_cvttpd_epi32(at), 8)
 #define part_gather_f64 gather_f64
@@ -138,6 +141,7 @@ typedef float64x2_t part;
 #define part_firsts vzip1q_f64
 #define part_seconds vzip2q_f64
 #define two_f64(a, b) vsetq_lane_f64(b, vdupq_n_f64(a), 1)
+#define part_mul_add(a, b, c) vfmaq_f64(c, a, b)
 #define part_mul_sub(a, b, c) vfmaq_f64(vnegq_f64(c), a, b)
 #define part_look_up(table, at) \
     two_f64(table[(int)vgetq_lane_f64(at, 0)], table[(int)vgetq_lane_f64(at, 1)])
@@ -151,6 +155,11 @@ typedef float64x2_t part;
 
 #else
 #error "linloss supports x86-64 and 64-bit Arm processors"
+#endif
+
+/* A square of SIDE by SIDE `lanes` fits in the registers, with room to spare. */
+#ifndef SIDE
+#define SIDE 2
 #endif
 
 typedef struct { part p[8 / WIDTH]; } lanes;
@@ -187,7 +196,10 @@ static HOT lanes lanes_mul_sub(lanes a, lanes b, lanes c)
 #else
 #define HAS_FUSED 0
 #define lanes_mul_sub(a, b, c) (c)
+#define part_mul_add(a, b, c) part_add(part_mul(a, b), c)
 #endif
+static HOT lanes lanes_mul_add(lanes a, lanes b, lanes c)
+    LANEWISE(part_mul_add(a.p[i], b.p[i], c.p[i]))
 static HOT void lanes_store(double *to, lanes a) { EACH(part_store(to + i * WIDTH, a.p[i])) }
 static HOT double lanes_total(lanes a) { return parts_fold(add, a.p); }
 static HOT double lanes_largest(lanes a) { return parts_fold(max, a.p); }

@@ -7,6 +7,7 @@ cdef extern from "lanes.h" nogil:
         DEPTH
         DEALS_ROWS
         HAS_FUSED
+        SIDE
 
     lanes load "lanes_load"(const double* source)
     lanes load_float32 "lanes_load_f32"(const float* source)
@@ -18,6 +19,8 @@ cdef extern from "lanes.h" nogil:
     lanes divide "lanes_div"(lanes a, lanes b)
     # a·b − c, rounded once. It is only for builds with HAS_FUSED, and never for ŷ or ℓ.
     lanes fused_mul_sub "lanes_mul_sub"(lanes a, lanes b, lanes c)
+    # a·b + c, rounded once if the build has HAS_FUSED and else twice, so never for ŷ or ℓ.
+    lanes mul_add "lanes_mul_add"(lanes a, lanes b, lanes c)
     lanes look_up "lanes_look_up"(const double* table, lanes positions)
     lanes absolute "lanes_abs"(lanes a)
     lanes root "lanes_sqrt"(lanes a)

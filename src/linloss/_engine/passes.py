@@ -1,6 +1,7 @@
 """Run a job of the core on every batch of a source."""
 
 import functools
+from collections.abc import Callable
 
 import numpy as np
 
@@ -27,8 +28,12 @@ def total(
 ) -> Totals:
     """Give a task's totals over all the rows, of which at least one has some weight."""
     job = job_for(task, data, candidates, constants)
+    return checked_totals(data, functools.partial(_total, data=without_rows(data), job=job))
+
+
+def checked_totals(data: Data, total_of: Callable[[Source], Totals]) -> Totals:
     try:
-        totals = data.source.fold(functools.partial(_total, data=without_rows(data), job=job))
+        totals = data.source.fold(total_of)
     except OverflowError:
         raise overflow() from None
     check_counts(totals.n, totals.n_skipped, totals.n_missing)

@@ -9,6 +9,7 @@ from linloss._algebra.refinement import refine
 from linloss._algebra.solution import Solved, best_thetas
 from linloss._base.types import DataLike, Floats, KeysLike, Missing
 from linloss._core import Totals
+from linloss._engine.gram import total_summary
 from linloss._engine.passes import total
 from linloss._inputs.data import Data, check_features
 from linloss._inputs.line_up import Candidates
@@ -62,7 +63,7 @@ def read_summary(X: Any, y: Any, data: Data) -> tuple[Summary, Moments, "Grouped
         from linloss._engine.groups import tally_products
 
         groups = Grouped(tally_products(data))
-    moments = Moments(total("summary", data) if groups is None else groups.tallies.totals)
+    moments = Moments(total_summary(data) if groups is None else groups.tallies.totals)
     check_not_own_column(moments.features_equal_to_y(), X, y, data)
     counts = moments.n, moments.n_skipped, data.n_features
     summary = Summary(*counts, data.names, {}, data.target, data.columns, moments)

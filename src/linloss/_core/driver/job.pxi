@@ -94,6 +94,8 @@ cdef void plan(Job job, bint skip) noexcept:
     job.block_rows = TILE
     while 2 * job.block_rows * (d + 1) <= BLOCK_VALUES:
         job.block_rows *= 2
-    # Merging the moments of X costs as much as adding d rows, and is done by one thread.
-    while job.task.moments_of_x and job.block_rows < max(4096, 32 * d):
+    if job.task.holds_all_columns:  # Its sums are many, and one thread merges them.
+        job.block_rows = max(job.block_rows, 2048)
+    # Merging the moments of X costs as much as adding d rows.
+    while job.task.moments_of_x and job.block_rows < max(4096, min(32 * d, 8192)):
         job.block_rows *= 2

@@ -131,7 +131,7 @@ cdef run_batch(Job job, Batch batch, Totals totals, Output output, Py_ssize_t en
     cdef Py_ssize_t n_items = (n_rows + job.block_rows - 1) // job.block_rows
     cdef Py_ssize_t i, fault, per_round, scratch_bytes, seat_bytes, n_threads = 1
     cdef double effort = <double>n_rows * (job.shape.n_features + 1) * (
-        job.shape.n_candidates + job.shape.n_moments
+        job.shape.n_candidates + job.shape.n_held
     )
     cdef list interruptions = []
     cdef Run run

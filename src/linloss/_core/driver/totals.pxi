@@ -58,7 +58,7 @@ cdef class Totals:
     def __add__(self, Totals other not None):
         cdef Kernel kernel = kernel_in_force()
         cdef Totals merged = self.copy(), following = other.copy()
-        cdef double[::1] scratch = empty(PITCH * (self.shape.n_moments + 1))
+        cdef double[::1] scratch = empty(PITCH * (self.shape.n_held + 1))
         cdef Py_ssize_t pack
         cdef bint finite = True
         self.check_same_job(other.task, other.shape)
@@ -162,7 +162,7 @@ cdef class Totals:
 
 
 def summary_totals(
-    double n, double n_skipped, double weight, int weight_exponent,
+    double n, double n_skipped, double n_missing, double weight, int weight_exponent,
     const double[:, ::1] means not None, const double[:, :] R not None,
 ):
     """Build the totals of the task "summary" from their parts, as `Totals.moments` gives them."""
@@ -171,7 +171,7 @@ def summary_totals(
         raise ValueError("expected the means and the factor of a summary")
     cdef Task task = kernel_in_force().tasks["summary"]
     cdef Totals totals = empty_totals(task, shape_for(task, 1, m - 1))
-    totals.slot(0)[0] = Slot(n + n_skipped, 0, n, weight_exponent, Sum(weight, 0))
+    totals.slot(0)[0] = Slot(n + n_skipped, n_missing, n, weight_exponent, Sum(weight, 0))
     memcpy(means_of(&totals.shape, totals.slot(0)), &means[0, 0], m * sizeof(Sum))
     cdef Sum* entry = triangle_of(&totals.shape, totals.slot(0))
     for j in range(m):

@@ -71,7 +71,7 @@ cdef bint sweep_block(
         (<OnTile>job.task.on_tile)(job, batch, tile, slot)
         accumulate(&slot.weight, tile.weight)
         row += TILE
-        worker.effort += TILE * (shape.n_features + 1) * (shape.pack_size + shape.n_moments)
+        worker.effort += TILE * (shape.n_features + 1) * (shape.pack_size + shape.n_held)
         if worker.effort > EFFORT_BETWEEN_CHECKS:
             worker.effort = 0
             if not worker.keep_going(worker):

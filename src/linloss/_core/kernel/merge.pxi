@@ -30,7 +30,7 @@ cdef void rescale(const Shape* shape, Slot* slot, double weight_exponent) noexce
 cdef bint merge(const Shape* shape, Slot* slot, Slot* other, double* scratch) noexcept nogil:
     """Add the totals of the rows that follow, and say whether all is still finite.
 
-    `other` may be rescaled. `scratch` holds one column per moment.
+    `other` may be rescaled. `scratch` holds the shape's `n_held` columns.
     """
     cdef Py_ssize_t i, m = shape.n_moments
     cdef Peak* peaks = peaks_of(shape, slot)

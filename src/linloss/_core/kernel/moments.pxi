@@ -59,7 +59,7 @@ cdef void make_rotation(Sum* diagonal, double* columns, Py_ssize_t j, Py_ssize_t
     cdef double length = normalise(columns + j * PITCH, n), entry = rounded(diagonal[0])
     cdef double greater = max(entry, length), ratio, hypotenuse
     if length == 0:
-        rotation.sine = 0
+        rotation.sine = rotation.versine = 0
         return
     ratio = min(entry, length) / greater
     hypotenuse = greater * sqrt(1 + ratio * ratio)
@@ -90,13 +90,52 @@ cdef inline void rotate(
         )
 
 
+cdef void rotate_eight(
+    Sum* R, double* columns, Py_ssize_t n_columns, Py_ssize_t j, Py_ssize_t first,
+    const double* overlaps, Py_ssize_t n,
+) noexcept nogil:
+    """Apply the eight rotations from j on to the eight columns from `first` on, in two sweeps.
+
+    What each rotation does to the later ones' dot products follows from the `overlaps`, which are
+    the dot products of the rotations' own unit vectors.
+    """
+    cdef double dots[64]
+    cdef double factors[64]
+    cdef double entries[8]
+    cdef double changes[8]
+    cdef Py_ssize_t i, k, width = min(8, n_columns - first)
+    cdef Rotation rotation
+    cdef lanes along, entry, sine, versine
+    cdef Sum* row
+    dot_eight_by_eight(columns + j * PITCH, columns + first * PITCH, n, dots)
+    for i in range(8):
+        row, rotation = row_of(R, n_columns, j + i) + first, notes_on(columns, j + i).rotation
+        for k in range(8):
+            entries[k] = rounded(row[k]) if k < width else 0
+        along, entry = load(dots + 8 * i), load(entries)
+        for k in range(i):
+            along = mul_add(splat(overlaps[8 * i + k]), load(factors + 8 * k), along)
+        sine, versine = splat(rotation.sine), splat(rotation.versine)
+        store(factors + 8 * i, sub(mul(splat(-rotation.sine), entry), mul(versine, along)))
+        store(changes, sub(mul(sine, along), mul(versine, entry)))
+        for k in range(width):
+            accumulate(&row[k], changes[k])
+    add_eight_by_eight(columns + first * PITCH, columns + j * PITCH, factors, n)
+
+
 cdef void absorb(Sum* R, double* columns, Py_ssize_t n_columns, Py_ssize_t n) noexcept nogil:
     """Rotate n more rows into R. The rows are lost."""
     cdef Py_ssize_t j, end, first = 0
+    cdef bint by_eights = n_columns > FEW_MOMENTS
+    cdef double* overlaps = columns + (n_columns + 7) // 8 * 8 * PITCH
     cdef Sum* row
+    if by_eights:
+        fill(columns + n_columns * PITCH, 0, overlaps - columns - n_columns * PITCH)
     while first < n_columns:
-        end = min(first + COLUMNS_IN_CACHE, n_columns)
-        for j in range(end):
+        end = min(first + (8 if by_eights else <int>COLUMNS_IN_CACHE), n_columns)
+        for j in range(0, first if by_eights else 0, 8):
+            rotate_eight(R, columns, n_columns, j, first, overlaps + 8 * j, n)
+        for j in range(first if by_eights else 0, end):
             row = row_of(R, n_columns, j)
             if j >= first:
                 make_rotation(&row[j], columns, j, n)
@@ -104,6 +143,10 @@ cdef void absorb(Sum* R, double* columns, Py_ssize_t n_columns, Py_ssize_t n) no
                 rotate(row, columns, j, max(first, j + 1), end, TILE)
             else:
                 rotate(row, columns, j, max(first, j + 1), end, n)
+        if by_eights and end < n_columns:
+            dot_eight_by_eight(
+                columns + first * PITCH, columns + first * PITCH, n, overlaps + 8 * first
+            )
         first = end
 
 

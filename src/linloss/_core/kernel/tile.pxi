@@ -55,7 +55,7 @@ cdef inline Py_ssize_t n_y_hat_columns(const Shape* shape) noexcept nogil:
 
 
 cdef Py_ssize_t scratch_size(const Shape* shape) noexcept nogil:
-    cdef Py_ssize_t n_columns = max(min(shape.n_features, <Py_ssize_t>PANEL), shape.n_moments)
+    cdef Py_ssize_t n_columns = max(min(shape.n_features, <Py_ssize_t>PANEL), shape.n_held)
     return PITCH * (SINGLE_COLUMNS + n_y_hat_columns(shape) + n_columns)
 
 
