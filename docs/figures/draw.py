@@ -40,3 +40,12 @@ save(plot.predicted_vs_observed(surface, price, [3.4], 20, unit="k€"), "predic
 rents = Path(__file__).parents[2] / "examples" / "rents.csv"
 model = linloss.fit(rents, "rent", features=["surface", "rooms"], categories=["city", "kind"])
 save(plot.groups(linloss.score(rents, "rent", model, by="agency"), unit="€"), "groups-en")
+
+validation = linloss.cross_validate(
+    rents,
+    "rent",
+    features=["surface", "rooms"],
+    categories=["city", "kind"],
+    ridge=[0, *np.logspace(-4, 1, 11)],
+)
+save(plot.validation_curve(validation, unit="€"), "validation-en")

@@ -80,8 +80,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name == "plot":  # Matplotlib is optional, and slow to import.
-        return importlib.import_module("linloss.plot")
+    if name in ("plot", "sklearn"):  # What they need is optional, and slow to import.
+        return importlib.import_module(f"linloss.{name}")
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'linloss' has no attribute {name!r}")
     globals()[name] = getattr(importlib.import_module(f"linloss.{_MODULE_OF[name]}"), name)

@@ -29,6 +29,12 @@ KEYS = [f"{LONG}{i % 40}" for i in range(3000)]
 GROUPS = linloss.score({"x": SURFACES, LONG: KEYS}, PRICES, {"x": 1e4}, 0, by=LONG)
 RIVALS = {f"{LONG}{k}": ([11_000 + 100 * k], 0) for k in range(6)}
 
+
+def validation_curve(ridge, **more):
+    validation = linloss.cross_validate(SURFACES, PRICES, ridge=ridge)
+    return plot.validation_curve(validation, unit=LONG, **more)
+
+
 RULERS = {
     "A": (X, Y, *A),
     "B": (X, Y, *B),
@@ -50,6 +56,10 @@ PLOTS = {
     "cells": lambda **more: plot.predicted_vs_observed(SURFACES, PRICES, [1e4], 0, **more),
     "groups": lambda **more: plot.groups(GROUPS, unit=LONG, **more),
     "one exact group": lambda **more: plot.groups(linloss.score([1], [1], [1], 0, by=[7]), **more),
+    "validation": lambda **more: validation_curve([0, *np.logspace(-6, 9, 16)], **more),
+    "one ridge": lambda **more: validation_curve(0, **more),
+    "close ridges": lambda **more: validation_curve([0, *np.linspace(1 / 3, 0.7, 60)], **more),
+    "far ridges": lambda **more: validation_curve([1e300, 0, 1e-300], **more),
     "rivals": lambda **more: plot.groups(
         linloss.compare(SURFACES, PRICES, RIVALS, by=KEYS), **more
     ),
@@ -113,7 +123,16 @@ def test_groups_and_their_legend_fit_any_axes(case, layout):
     assert legend.y1 < ax.transData.transform((0, 19.5))[1]
 
 
-@pytest.mark.parametrize("case", ["rulers", "curve", "path", "cells", "groups", "rivals"])
+@pytest.mark.parametrize("layout", [None, "constrained"])
+def test_a_validation_curve_fits_a_users_axes(layout):
+    validation = linloss.cross_validate(SURFACES, PRICES / 1e4, ridge=[0, 1e-4, 1, 1e4])
+    ax = pyplot.figure(None, (5, 3.5), layout=layout).gca()
+    check_layout(plot.validation_curve(validation, unit="k€", lang="fr", ax=ax))
+
+
+@pytest.mark.parametrize(
+    "case", ["rulers", "curve", "path", "cells", "groups", "rivals", "validation"]
+)
 def test_a_dark_theme_changes_no_pixel(case):
     def pixels(**options):
         figure = plot.rulers(X, Y, *A, name="A") if case == "rulers" else PLOTS[case]()
@@ -132,7 +151,7 @@ def test_a_dark_theme_changes_no_pixel(case):
     ("style", "around", "inside"),
     [("dark_background", "k", "k"), ("default", "k", "k"), ("default", "w", "#202040")],
 )
-@pytest.mark.parametrize("case", ["curve", "path", "cells", "groups", "rivals"])
+@pytest.mark.parametrize("case", ["curve", "path", "cells", "groups", "rivals", "validation"])
 def test_labels_suit_the_background_of_a_users_axes(case, style, around, inside):
     with pyplot.style.context(style):
         ax = pyplot.figure(facecolor=around).add_subplot(facecolor=inside)

@@ -1,7 +1,6 @@
 """The commands' arguments and help."""
 
 import argparse
-import math
 import re
 import sys
 import textwrap
@@ -14,6 +13,8 @@ import linloss
 from linloss._base.terminal import one_line, show
 from linloss._cli import commands
 from linloss._cli.models import Given, is_model_file
+from linloss._cli.numbers import number, whole_or_word
+from linloss._cli.ridge_values import ridge_word
 
 _USAGE_ERROR = 2
 _MODEL_HELP = "a saved model, or a column of predictions"
@@ -21,6 +22,9 @@ _EXAMPLES = {
     "score": "linloss score sales.csv --target price -w surface=3 -w rooms=10 -b 20",
     "explain": "linloss explain sales.csv --target price --model guess.json --lang fr",
     "fit": "linloss fit sales.csv --target price --features surface rooms -o best.json",
+    "cross-validate": (
+        "linloss cross-validate rents.csv --target rent --features surface rooms --ridge 0 0.1 1"
+    ),
     "compare": "linloss compare sales.csv --target price guess.json best.json",
     "predict": "linloss predict new.csv --model best.json -o prices.csv",
     "lesson": "linloss lesson sales.csv --target price guess.json best.json -o lesson.html",
@@ -53,32 +57,19 @@ class _List(argparse.Action):
 
 def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     """Read the arguments; `run` in the result is the command to call with it."""
-    return _parser().parse_args(_attach_negative_numbers(argv or ["--help"]))
+    return _parser().parse_args(_mark_negative_numbers(argv or ["--help"]))
 
 
-def _attach_negative_numbers(argv: Sequence[str]) -> list[str]:
-    """Write `-b -2,5` as `-b=-2,5`, since argparse would take the value for an option."""
-    attached: list[str] = []
+def _mark_negative_numbers(argv: Sequence[str]) -> list[str]:
+    """Write `-b -2,5` with a true minus sign, since argparse would take it for an option."""
+    marked, option = [], ""
     for argument in argv:
-        if attached[-1:] in (["-b"], ["--learning-rate"]) and re.match(r"-[\d.,]", argument):
-            attached[-1] += f"={argument}"
-        else:
-            attached.append(argument)
-    return attached
-
-
-def _number(text: str) -> float:
-    if re.fullmatch(r"\s*[-+−]?[1-9]\d{0,2},\d{3}\s*", text):
-        raise argparse.ArgumentTypeError(
-            f"{text!r} is ambiguous: write {text.replace(',', '.')} or {text.replace(',', '')}"
-        )
-    try:
-        value = float(text.replace(",", ".").replace("−", "-"))
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise argparse.ArgumentTypeError(f"expected a number, such as 22.5 or 22,5, got {text!r}")
-    return value
+        if option in ("-b", "--learning-rate", "--ridge") and re.match(r"-[\d.,]", argument):
+            argument = f"−{argument[1:]}"
+        elif argument.startswith("-"):
+            option = argument
+        marked.append(argument)
+    return marked
 
 
 def _name(text: str) -> str:
@@ -94,7 +85,7 @@ def _weight(text: str) -> tuple[str, float]:
     name, _, value = text.rpartition("=")
     if not name.strip():
         raise argparse.ArgumentTypeError(f"expected COLUMN=NUMBER, as in rooms=10, got {text!r}")
-    return _name(name.strip()), _number(value)
+    return _name(name.strip()), number(value)
 
 
 def _separator(text: str) -> str:
@@ -116,11 +107,12 @@ def _parser() -> _Parser:
     def command(
         run: Callable[[argparse.Namespace], None], summary: str, *parts: Callable[[_Parser], Any]
     ) -> None:
+        name = run.__name__.replace("_", "-")
         subparser = subparsers.add_parser(
-            run.__name__,
+            name,
             help=summary,
             description=f"{summary.capitalize()}.",
-            epilog=_examples(run.__name__),
+            epilog=_examples(name),
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
@@ -142,7 +134,7 @@ def _parser() -> _Parser:
         _columns("--features", help="the inputs that are numbers, x"),
         _columns("--categories", help="the inputs whose levels each get a weight"),
         _option("--no-intercept", dest="intercept", action="store_false", help="hold b at 0"),
-        _file("-o", "--output", help=f"save the model as JSON; {table}"),
+        _option("--standardize", action="store_true", help="apply ridge to standardized features"),
     )
     models = _option("models", metavar="MODEL", type=_model, nargs="+", help=_MODEL_HELP)
     formats = "a .csv, .tsv, .txt or .parquet file (default: CSV on standard output)"
@@ -154,12 +146,17 @@ def _parser() -> _Parser:
     rate = _option(
         "--learning-rate",
         metavar="NUMBER",
-        type=_number,
+        type=number,
         help="also write out the gradient and one step",
     )
     explained = _add_model, name, rate, _add_form, lang, plot
     command(commands.explain, "write the calculation out", *scored, *explained)
-    command(commands.fit, "find the model with the least mean loss", *scored, *fitted, *grouped)
+    save_fit = _file("-o", "--output", help=f"save the model as JSON; {table}")
+    one_fit = *fitted, _add_fit_options, save_fit, *grouped
+    command(commands.fit, "find the model with the least mean loss", *scored, *one_fit)
+    save_best = _file("-o", "--output", help="save the fit on all rows, at the best ridge, as JSON")
+    validated = *fitted, _add_validation_options, save_best, _add_form, lang, plot
+    command(commands.cross_validate, "score a fit on held-out rows", *scored, *validated)
     command(commands.compare, "rank several models", *scored, models, save_table, *grouped)
     command(commands.predict, "add a model's estimate to each row", *predicted)
     page = _add_form, lang, _file("-o", "--output", help="save it as .html, .md, .tex or .txt")
@@ -211,8 +208,29 @@ def _add_form(parser: _Parser, more: Sequence[str] = ()) -> None:
 def _add_model(parser: _Parser) -> None:
     add = parser.add_argument_group("the model: -w and -b, or --model").add_argument
     add("-w", metavar="COLUMN=NUMBER", type=_weight, action="append", help="one for each feature")
-    add("-b", metavar="NUMBER", type=_number, help="the intercept")
+    add("-b", metavar="NUMBER", type=number, help="the intercept")
     add("--model", metavar="MODEL", type=_model, help=_MODEL_HELP)
+
+
+def _add_fit_options(parser: _Parser) -> None:
+    add = parser.add_argument
+    penalty = "add this times the sum of the squared weights to the mean loss"
+    add("--ridge", metavar="NUMBER", type=number, default=0, help=penalty)
+    kinds = "classical (the default), or robust to errors of unequal sizes"
+    add("--standard-errors", metavar="KIND", type=_name, default="classical", help=kinds)
+    clusters = "cluster the standard errors by this column's keys"
+    add("--cluster", metavar="COLUMN", type=_name, help=clusters)
+
+
+def _add_validation_options(parser: _Parser) -> None:
+    add = parser.add_argument
+    values = "the penalties to try, with spaces between them (default: 0)"
+    add("--ridge", metavar="NUMBER", type=ridge_word, nargs="+", action=_List, help=values)
+    folds = "how many folds (default: 10, or one per group), or loo for one per row"
+    add("--folds", metavar="N|loo", type=whole_or_word, help=folds)
+    _columns("--by", help="hold out whole groups of rows with the same keys")(parser)
+    seed = "settles which rows or groups go to which fold (default: 0)"
+    add("--seed", metavar="N", type=whole_or_word, default=0, help=seed)
 
 
 def _option(*flags: str, **settings: Any) -> Callable[[_Parser], Any]:

@@ -13,8 +13,9 @@ from linloss._base.language import language
 from linloss._cli import figures
 from linloss._cli.data import open_files
 from linloss._cli.models import Given, columns_of, named_models, naming_both_readings, one_theta
-from linloss._cli.outputs import check_outputs, check_table_output
+from linloss._cli.outputs import check_not_table, check_outputs, check_table_output
 from linloss._cli.printing import print_result
+from linloss._cli.ridge_values import ridge_values
 from linloss._render.wording import Wording
 from linloss._sources.files.names import Wanted
 from linloss._sources.files.table import Files
@@ -60,18 +61,38 @@ def fit(arguments: Namespace) -> None:
         result = linloss.fit(
             table,
             arguments.target,
-            features=arguments.features,
-            categories=arguments.categories,
-            intercept=arguments.intercept,
-            **_group_options(arguments),
+            ridge=arguments.ridge,
+            standard_errors=arguments.standard_errors,
+            cluster=arguments.cluster,
+            **_fit_options(arguments),
         )
         if arguments.by:
-            inputs = Wanted(arguments.features or (), arguments.categories or ())
-            _write_groups(result, table, inputs, arguments)
+            keys = [*(arguments.categories or ()), *filter(None, [arguments.cluster])]
+            _write_groups(result, table, Wanted(arguments.features or (), keys), arguments)
         elif arguments.plot:
             figures.save_predictions(table, result.theta, arguments)
     if arguments.output and not arguments.by:
         result.save(arguments.output)
+    print_result(result, arguments)
+
+
+def cross_validate(arguments: Namespace) -> None:
+    """Score a fit on held-out rows, and choose among ridge values."""
+    ridge = ridge_values(arguments.ridge or ["0"])
+    check_not_table(arguments.output)
+    with _data(arguments, [], arguments.output) as table:
+        result = linloss.cross_validate(
+            table,
+            arguments.target,
+            ridge=ridge,
+            folds=arguments.folds,
+            seed=arguments.seed,
+            **_fit_options(arguments),
+        )
+    if arguments.plot:
+        figures.save_validation(result, arguments)
+    if arguments.output:
+        result.fit.save(arguments.output)
     print_result(result, arguments)
 
 
@@ -147,6 +168,11 @@ def _row_options(arguments: Namespace) -> dict[str, Any]:
 def _group_options(arguments: Namespace) -> dict[str, Any]:
     # The verbs would take a list with a repeated name for the keys themselves.
     return {"by": arguments.by and list(dict.fromkeys(arguments.by)), **_row_options(arguments)}
+
+
+def _fit_options(arguments: Namespace) -> dict[str, Any]:
+    names = "features", "categories", "intercept", "standardize"
+    return {name: getattr(arguments, name) for name in names} | _group_options(arguments)
 
 
 def _write_groups(

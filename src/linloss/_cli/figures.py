@@ -43,6 +43,13 @@ def save_groups(groups: "linloss.Groups", arguments: Namespace) -> None:
     _save(plot.groups(groups, unit=arguments.unit), arguments.plot)
 
 
+def save_validation(validation: "linloss.Validation", arguments: Namespace) -> None:
+    """Plot the held-out 𝓛 against ridge."""
+    from linloss.plot import validation_curve
+
+    _save(validation_curve(validation, unit=arguments.unit), arguments.plot)
+
+
 def save_calculation(
     table: Table, theta: linloss.Theta, steps: "linloss.Explanation", arguments: Namespace
 ) -> None:

@@ -24,7 +24,7 @@ _ROWS_AT_ONCE = 1 << 14
 def write_groups(
     groups: "linloss.Groups", table: Files, inputs: Wanted, arguments: Namespace
 ) -> None:
-    """Write what -o and --format csv ask for. `inputs` are the features and the categories."""
+    """Write what -o and --format csv ask for. `inputs` are the features and the other keys."""
     columns = groups.columns()
     rows = pa.Table.from_arrays(list(map(_as_arrow, columns.values())), list(columns))
     dialect = csv_output.first_dialect(table.dialects(*_columns_read(inputs, arguments)))

@@ -63,6 +63,16 @@ def check_table_output(output: Path | None, arguments: Namespace) -> None:
     require("pyarrow", extra="files", purpose=option)
 
 
+def check_not_table(output: Path | None) -> None:
+    """Refuse a table's name for a model, since -o with --by writes a table in other commands."""
+    if output and output.suffix.lower().removeprefix(".") in TABLE_FORMATS:
+        raise value_error(
+            "here -o saves a model and not a table: name a .json file instead of {path}, and use "
+            "--json for each fold's 𝓛",
+            path=output,
+        )
+
+
 def output_format(path: Path, formats: Collection[str]) -> str:
     """Give the format that a file's name asks for."""
     suffix = path.suffix.lower().removeprefix(".")

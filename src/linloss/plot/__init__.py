@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING
 
 from linloss._base.extras import require
 
-__all__ = ["groups", "loss_contours", "loss_curve", "predicted_vs_observed", "rulers"]
+__all__ = [
+    "groups",
+    "loss_contours",
+    "loss_curve",
+    "predicted_vs_observed",
+    "rulers",
+    "validation_curve",
+]
 
 _MODULES = {
     "groups": "_errors",
@@ -13,6 +20,7 @@ _MODULES = {
     "loss_curve": "_landscape",
     "predicted_vs_observed": "_predictions",
     "rulers": "_rulers",
+    "validation_curve": "_validation",
 }
 
 if TYPE_CHECKING:
@@ -20,6 +28,7 @@ if TYPE_CHECKING:
     from linloss.plot._landscape import loss_contours, loss_curve
     from linloss.plot._predictions import predicted_vs_observed
     from linloss.plot._rulers import rulers
+    from linloss.plot._validation import validation_curve
 else:
     # Matplotlib is optional and slow to load, so it waits for the first use of a function.
     def __getattr__(name: str) -> object:

@@ -14,12 +14,14 @@ from matplotlib.ticker import Formatter, Locator, MaxNLocator
 from matplotlib.transforms import Affine2D, Transform
 
 from linloss._base.errors import type_error
+from linloss._base.types import Floats
 from linloss._render.wording import Wording
 from linloss.plot._colours import LIGHT, colour_frame, frame_is_readable, new_figure, palette_around
 from linloss.plot._text import literal, text_width, wrapped
 
 _FONT_SIZE = 10
-_TICK_GAP = 12  # In points, between two labels.
+TICK_GAP = 12  # In points, between two labels.
+_LINE_HEIGHT = 12  # In points.
 _FLOAT_DIGITS = 15
 
 
@@ -73,6 +75,29 @@ def pixels_to_points(ax: Axes) -> Transform:
     return Affine2D().scale(72 / figure_of(ax).dpi)
 
 
+def size_of(ax: Axes) -> Floats:
+    return pixels_to_points(ax).transform(ax.bbox.size)
+
+
+def make_room(ax: Axes, *, left: float = 0, bottom: float = 0, top: float = 0) -> None:
+    """Take room for labels from axes whose figure has no layout engine to find it."""
+    if figure_of(ax).get_layout_engine() is None:
+        (width, height), box = size_of(ax), ax.get_position()
+        left, bottom, top = np.clip(
+            [left / width, bottom / height, top / height], 0, [0.7, 0.3, 0.4]
+        )
+        smaller = box.shrunk(1 - left, 1 - bottom - top)
+        ax.set_position(smaller.translated(left * box.width, bottom * box.height))
+        ax.set_in_layout(True)
+
+
+def make_room_for_labels(ax: Axes) -> None:
+    """Allow for the lines beyond the first in the title and in the labels of both axes."""
+    texts = ax.get_ylabel(), ax.get_xlabel(), ax.get_title()
+    left, bottom, top = (_LINE_HEIGHT * text.count("\n") for text in texts)
+    make_room(ax, left=left, bottom=bottom, top=top)
+
+
 def tick_labels(ticks: Sequence[float], wording: Wording) -> list[str]:
     """Write ticks in full, without the noise that floats leave far below their step."""
     step = min(np.abs(np.diff(ticks)), default=0)
@@ -94,14 +119,14 @@ def spaced_ticks(
         ticks = [float(tick) for tick in locator.tick_values(low, high)]
         widest = max(text_width(text, size) for text in tick_labels(ticks, wording))
         steps = len(ticks) - 1 if whole else abs(high - low) / (ticks[1] - ticks[0])
-        if (widest + _TICK_GAP) * steps <= length:
+        if (widest + TICK_GAP) * steps <= length:
             break
     return ticks
 
 
 def _room(ax: Axes) -> float:
     """Give the width for a label, in points. The axes may yet be made square."""
-    return 0.95 * float(pixels_to_points(ax).transform(ax.bbox.size).min())
+    return 0.95 * float(size_of(ax).min())
 
 
 class _TickFormatter(Formatter):
@@ -127,6 +152,6 @@ class _SpacedLocator(Locator):
         return self.tick_values(*self.ax.get_xlim())
 
     def tick_values(self, vmin: float, vmax: float) -> Sequence[float]:
-        length, _ = pixels_to_points(self.ax).transform(self.ax.bbox.size)
+        length, _ = size_of(self.ax)
         size = float(self.ax.xaxis.get_major_ticks(1)[0].label1.get_fontsize())
         return spaced_ticks(vmin, vmax, length, size, 8, self.wording, whole=False)

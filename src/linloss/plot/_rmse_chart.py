@@ -10,7 +10,15 @@ from matplotlib.lines import Line2D
 
 from linloss._base.types import Floats
 from linloss._render.wording import Wording
-from linloss.plot._axes import figure_of, pixels_to_points, prepare_axes, set_title, settle
+from linloss.plot._axes import (
+    figure_of,
+    make_room,
+    make_room_for_labels,
+    prepare_axes,
+    set_title,
+    settle,
+    size_of,
+)
 from linloss.plot._colours import palette_inside
 from linloss.plot._text import literal, shortened, text_width
 
@@ -18,7 +26,6 @@ MARKERS = "osD^v"  # One for each model, so that colour is not all that tells th
 
 # Lengths are in points.
 _FONT_SIZE = 9
-_LINE_HEIGHT = 12
 _ROW_HEIGHT = 19
 _FRAME_HEIGHT = 120  # The title and the horizontal axis take this much.
 _USUAL_MARGIN = 25  # Any axes have this much room for the labels on their left.
@@ -52,8 +59,7 @@ def draw_chart(
     figure = figure_of(ax)
     _label_rows(ax, rows)
     set_title(ax, *titles)
-    below, above = (_LINE_HEIGHT * text.count("\n") for text in (ax.get_xlabel(), ax.get_title()))
-    _make_room(ax, bottom=below, top=above)
+    make_room_for_labels(ax)
     entries = _draw_bars(ax, models[0], wording) if len(models) == 1 else _draw_marks(ax, models)
     if len(models) > 1:
         entries.append((_dashes(palette_inside(ax).ink), wording.say("overall")))
@@ -66,28 +72,12 @@ def draw_chart(
     return figure
 
 
-def _size_of(ax: Axes) -> Floats:
-    return pixels_to_points(ax).transform(ax.bbox.size)
-
-
 def _label_rows(ax: Axes, rows: Sequence[Row]) -> None:
-    width, _ = _size_of(ax)
+    width, _ = size_of(ax)
     labels = [shortened(name, _FONT_SIZE, _NAME_SHARE * width) + note for name, note in rows]
     ax.set_yticks(range(len(rows)), labels, fontsize=_FONT_SIZE, **literal())
     ax.tick_params("y", length=0)
-    _make_room(ax, left=max(text_width(label, _FONT_SIZE) for label in labels) - _USUAL_MARGIN)
-
-
-def _make_room(ax: Axes, *, left: float = 0, bottom: float = 0, top: float = 0) -> None:
-    """Take room for labels from axes whose figure has no layout engine to find it."""
-    if figure_of(ax).get_layout_engine() is None:
-        (width, height), box = _size_of(ax), ax.get_position()
-        left, bottom, top = np.clip(
-            [left / width, bottom / height, top / height], 0, [0.7, 0.3, 0.4]
-        )
-        smaller = box.shrunk(1 - left, 1 - bottom - top)
-        ax.set_position(smaller.translated(left * box.width, bottom * box.height))
-        ax.set_in_layout(True)
+    make_room(ax, left=max(text_width(label, _FONT_SIZE) for label in labels) - _USUAL_MARGIN)
 
 
 def _draw_bars(ax: Axes, model: Series, wording: Wording) -> list[tuple[Any, str]]:
@@ -131,7 +121,7 @@ def _share_height(ax: Axes, n_rows: int, entries: list[tuple[Any, str]]) -> None
     """Put the legend under the last row, where it hides nothing, and fit the rows above it."""
     ax.set_ylim(n_rows - 0.4, -0.6)
     settle(ax)
-    width, height = _size_of(ax)
+    width, height = size_of(ax)
     share = 1.0  # Of the height, for the rows.
     if entries:
         n_columns = 2 if len(entries) > 1 and width > 5 * _LEGEND_HANDLE else 1
