@@ -123,10 +123,10 @@ def test_groups_and_their_legend_fit_any_axes(case, layout):
     assert legend.y1 < ax.transData.transform((0, 19.5))[1]
 
 
-@pytest.mark.parametrize("layout", [None, "constrained"])
-def test_a_validation_curve_fits_a_users_axes(layout):
+@pytest.mark.parametrize(("size", "layout"), [(None, None), ((4, 3), "constrained")])
+def test_a_validation_curve_fits_a_users_axes(size, layout):
     validation = linloss.cross_validate(SURFACES, PRICES / 1e4, ridge=[0, 1e-4, 1, 1e4])
-    ax = pyplot.figure(None, (5, 3.5), layout=layout).gca()
+    ax = pyplot.figure(None, size, layout=layout).gca()
     check_layout(plot.validation_curve(validation, unit="k€", lang="fr", ax=ax))
 
 
