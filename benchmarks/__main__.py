@@ -8,16 +8,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import linloss
-from benchmarks import report, timing
+from benchmarks import method, report, timing
 from benchmarks.command_line import ROOT
 from benchmarks.footprint import costs
-from benchmarks.race import absent
-from benchmarks.results import Results, measure
+from benchmarks.results import Results, measure, standing_of
 from benchmarks.sweep import sweep_targets
 from benchmarks.targets import Target, shrunk, speed_targets
 
 _COMMAND = "python -m benchmarks"
-_FIGURE = "figures/speed.png"
 
 
 def main(argv: Sequence[str]) -> int:
@@ -36,18 +34,30 @@ def main(argv: Sequence[str]) -> int:
         print(*lines, *(cost.what for cost in footprint), sep="\n")
         return 0
 
-    effort = timing.QUICK if options.quick else timing.BRIEF if options.sweep else timing.FULL
-    with linloss.config_context(kernel=options.kernel):
-        results = measure(targets, footprint, effort)
-        body = report.sweep_report(results) if options.sweep else report.targets_report(results)
-        print(body)
-        if options.write:
-            options.write.mkdir(parents=True, exist_ok=True)
-            if not options.sweep:
-                body = report.targets_report(results, _draw(results, options.write))
-            page = report.page(body, f"{_COMMAND} {shlex.join(argv)}", effort, options.sweep)
-            path = options.write / ("sweep.md" if options.sweep else "benchmarks.md")
-            path.write_text(page, encoding="utf-8")
+    name = "sweep" if options.sweep else "benchmarks"
+    raw = options.results or ROOT / "build" / f"{name}.json"
+    if options.saved:
+        if not raw.exists():
+            parser.error(f"{raw} does not exist: a run with --write makes it")
+        results = Results.load(raw)
+    else:
+        effort = timing.QUICK if options.quick else timing.BRIEF if options.sweep else timing.FULL
+        with linloss.config_context(kernel=options.kernel):
+            conditions = method.conditions(f"{_COMMAND} {shlex.join(argv)}")
+            results = measure(targets, footprint, effort, conditions)
+        if options.write or options.results:
+            results.save(raw)
+
+    standings = [standing_of(target, results) for target in targets]
+    if options.sweep:
+        summary = report.sweep_summary(standings, results)
+    else:
+        summary = report.targets_summary(standings, footprint, results)
+    print(report.every_case(standings), summary, sep="\n\n")
+    if options.write:
+        options.write.mkdir(parents=True, exist_ok=True)
+        page = report.page(summary, results, options.sweep)
+        (options.write / f"{name}.md").write_text(page, encoding="utf-8")
     return 1 if results.failures else 0
 
 
@@ -59,21 +69,11 @@ def _matching(targets: list[Target], pattern: re.Pattern[str]) -> list[Target]:
     return [target for target in narrowed if target.cases]
 
 
-def _draw(results: Results, folder: Path) -> str | None:
-    if absent(["matplotlib"]):
-        print("Skipped the chart (needs matplotlib)")
-        return None
-    from benchmarks.chart import save_chart
-
-    save_chart(results.standings, folder / _FIGURE)
-    return _FIGURE
-
-
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog=_COMMAND, description=__doc__)
     add = parser.add_argument
-    add("--sweep", action="store_true", help="time every verb through every interface")
-    add("--quick", action="store_true", help="a few small cases, to see that everything runs")
+    add("--sweep", action="store_true", help="time every verb through every source")
+    add("--quick", action="store_true", help="small cases only, to see that everything runs")
     add("--list", action="store_true", help="name the cases, and run nothing")
     add(
         "--only",
@@ -89,8 +89,10 @@ def _parser() -> argparse.ArgumentParser:
         type=Path,
         nargs="?",
         const=ROOT / "docs",
-        help="write the tables and the chart (default: to docs)",
+        help="write the page (default: to docs), and save the raw results",
     )
+    add("--saved", action="store_true", help="take the saved results, and run nothing")
+    add("--results", metavar="FILE", type=Path, help="where they are saved (default: in build)")
     return parser
 
 

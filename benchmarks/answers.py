@@ -1,82 +1,57 @@
-"""The right answer to each problem, by a route that no contender takes."""
+"""Count the correct digits of an answer, and refuse a wrong one.
 
+An answer is a tuple of parts, or one part alone. The first is the quantity that matters:
+
+| Work | Parts |
+|---|---|
+| `score` | those of `SCORE_FIELDS` |
+| `loss_and_gradient` | 𝓛, the gradient |
+| `compare` | 𝓛, the standard errors of the gaps |
+| `fit` | w and b together |
+| `fit` with categories | the features' weights, b, the levels' weights |
+| `fit` with robust errors | w's standard errors, w |
+| others | ŷ, ℓ or 𝓛 |
+
+With groups, each part has one row per group. A peer may stop short of the last parts.
+"""
+
+import math
 from typing import Any
 
 import numpy as np
 
-import linloss
-from benchmarks.cases import PER_ROW_VERBS, Array, Problem
+from benchmarks.cases import Array
+
+Answer = tuple[Array, ...]
 
 SCORE_FIELDS = ("mean_loss", "rmse", "mae", "mean_error", "max_error", "r2")
-_TOLERANCE = 1e-8
+OUR_FEWEST_DIGITS = 10
+FEWEST_DIGITS = 3  # With fewer, a peer is not doing the same work.
+_MOST_DIGITS = 16
 
 
 class WrongAnswer(Exception):
     """A contender's result is not the expected one."""
 
 
-def check(result: Any, expected: Array) -> None:
-    """Refuse a result unless it has the expected numbers, with NaN in the same places."""
-    numbers = _flat(result)
-    if numbers.shape != expected.shape:
-        raise WrongAnswer(f"expected {expected.size} numbers, got {numbers.size}")
-    if expected.dtype.kind == "u":  # A checksum.
-        right = numbers == expected
-    else:
-        right = np.isclose(numbers, expected, _TOLERANCE, _TOLERANCE, equal_nan=True)
-    if not right.all():
-        at = right.argmin()
-        raise WrongAnswer(f"expected {expected[at]} at position {at}, got {numbers[at]}")
+def check(answer: Any, expected: Answer, fewest: float) -> float:
+    """Give the correct digits of the first part, if every part has enough of them."""
+    parts = answer if isinstance(answer, tuple) else (answer,)
+    digits = [_digits(part, right) for part, right in zip(parts, expected, strict=False)]
+    if min(digits) < fewest:
+        raise WrongAnswer(f"{min(digits):.1f} correct digits in part {np.argmin(digits) + 1}")
+    return digits[0]
 
 
-def _flat(result: Any) -> Array:
-    match result:
-        case linloss.Score():
-            return _flat(tuple(getattr(result, name) for name in SCORE_FIELDS))
-        case linloss.Fit():
-            return _flat((result.w, result.b))
-        case linloss.Comparison():
-            return _flat((result.mean_loss, result.gap_standard_error))
-        case dict():
-            return _flat(tuple(result.values()))
-        case tuple():
-            return np.concatenate([_flat(part) for part in result])
-    return np.asarray(result).ravel()
-
-
-def expected_answer(problem: Problem) -> Array:
-    verb, X, y = problem.case.verb, problem.X, problem.y.astype(float)
-    W, b = np.atleast_2d(problem.w), np.atleast_1d(problem.b)
-    if verb in PER_ROW_VERBS or (verb == "mean_loss" and len(b) == 1 and not problem.case.gaps):
-        y_hat = np.einsum("ij,kj->ik", X, W) + b
-        rows = y_hat if verb == "predict" else (y_hat - y[:, None]) ** 2
-        return _flat(rows if verb in PER_ROW_VERBS else np.average(rows, 0, _weights(problem)))
-
-    # With A = [X, 1, y] and v = (w, b, −1), the errors are A·v.
-    A = np.column_stack([X, np.ones(len(y)), y])
-    V = np.column_stack([W, b, -np.ones(len(b))])
-    s = _weights(problem)
-    if problem.case.gaps:
-        whole = ~np.isnan(A.sum(axis=1))
-        A, s = A[whole], s[whole]
-    s /= s.sum()
-    gram = A.T @ A / len(A) if problem.s is None else (A.T * s) @ A
-    mean_loss = ((V @ gram) * V).sum(axis=1)
-    if verb in ("mean_loss", "summarize"):
-        return mean_loss
-    if verb == "loss_and_gradient":
-        return _flat((mean_loss, 2 * V @ gram[:, :-1]))
-    if verb == "fit":
-        return np.linalg.solve(gram[:-1, :-1], gram[:-1, -1])
-    errors = V @ A.T
-    if verb == "score":
-        r2 = 1 - mean_loss / (gram[-1, -1] - gram[-1, -2] ** 2)
-        sizes = abs(errors)
-        return _flat((mean_loss, mean_loss**0.5, sizes @ s, errors @ s, sizes.max(axis=1), r2))
-    centred = errors**2 - mean_loss[:, None]
-    variances = (centred - centred[mean_loss.argmin()]) ** 2 @ s**2 * len(s) / (len(s) - 1)
-    return _flat((mean_loss, variances**0.5))
-
-
-def _weights(problem: Problem) -> Array:
-    return np.ones(problem.case.rows) if problem.s is None else problem.s.astype(float)
+def _digits(part: Any, expected: Array) -> float:
+    found, expected = np.asarray(part, float).ravel(), np.ravel(expected)
+    if found.size != expected.size:
+        raise WrongAnswer(f"expected {expected.size} numbers, got {found.size}")
+    known = ~np.isnan(expected)
+    if (np.isnan(found) == known).any():
+        raise WrongAnswer("NaN is not where it is expected")
+    found, expected = found[known], expected[known]
+    # Among many values some are near 0 by chance, and would otherwise decide the count.
+    sizes = abs(expected.astype(float))
+    errors = abs((found - expected).astype(float)) / np.maximum(sizes, np.median(sizes) or 1)
+    return max(0, -math.log10(max(errors.max(), 10.0**-_MOST_DIGITS)))

@@ -12,17 +12,12 @@ from typing import Any
 import numpy as np
 
 import linloss
-from benchmarks.answers import SCORE_FIELDS
 from benchmarks.cases import Problem
+from benchmarks.our_answers import answer_of_fields
 from benchmarks.race import Form
 
 ROOT = Path(__file__).resolve().parent.parent
-_ANSWER_FIELDS = {
-    "score": SCORE_FIELDS,
-    "compare": ("mean_loss", "gap_standard_error"),
-    "fit": ("w", "b"),
-}
-VERBS = (*_ANSWER_FIELDS, "predict")
+VERBS = ("predict", "score", "compare", "fit", "cross_validate")
 
 
 def python(*arguments: object) -> str:
@@ -35,31 +30,42 @@ def python(*arguments: object) -> str:
     return done.stdout
 
 
+def _models(problem: Problem) -> list[tuple[dict[str, Any], float]]:
+    weights = map(problem.named_weights, np.atleast_2d(problem.w))
+    return list(zip(weights, np.atleast_1d(problem.b).tolist(), strict=True))
+
+
 def linloss_form(problem: Problem, path: Path) -> Form:
     case, output = problem.case, path.with_name("linloss.csv")
-    models = [path.with_name(f"model{k}.json") for k in range(case.candidates)]
-    for model, w, b in zip(models, np.atleast_2d(problem.w), np.atleast_1d(problem.b), strict=True):
-        linloss.Theta(dict(zip(problem.features, w, strict=True)), b).save(model)
-    scored = ["--target", "y", "--json", *(["--sample-weight", "s"] if case.weighted else [])]
-    arguments = {
-        "score": ["--model", models[0], *scored],
-        "compare": [*models, *scored],
-        "fit": ["--features", *problem.features, *scored],
-        "predict": ["--model", models[0], "-o", output],
+    files = [path.with_name(f"model{k}.json") for k in range(case.candidates)]
+    for file, model in zip(files, _models(problem), strict=True):
+        linloss.Theta(*model).save(file)
+    scored = ["--target", "y", "--json"]
+    scored += ["--sample-weight", "s"] * case.weighted + ["--by", "key"] * bool(case.groups)
+    fitted = ["--features", *case.features, *scored]
+    fitted += ["--categories", *case.categories] * bool(case.levels)
+    command, *arguments = {
+        "predict": ["predict", "--model", files[0], "-o", output],
+        "score": ["score", "--model", files[0], *scored],
+        "compare": ["compare", *files, *scored],
+        "fit": ["fit", *fitted],
+        "cross_validate": ["cross-validate", *fitted],
     }[case.verb]
     missing = "skip" if case.gaps else "raise"
-    call = partial(python, "-m", "linloss", case.verb, path, *arguments, "--missing", missing)
+    call = partial(python, "-m", "linloss", command, path, *arguments, "--missing", missing)
     if case.verb == "predict":
         return Form(call, _last_column_of(output))
-    fields = _ANSWER_FIELDS[case.verb]
-    return Form(call, lambda text: {name: json.loads(text)[name] for name in fields})
+    return Form(call, lambda printed: answer_of_fields(case, json.loads(printed)))
 
 
 def script_form(problem: Problem, path: Path) -> Form:
     case, output = problem.case, path.with_name("script.csv")
-    job = [case.verb, problem.features, problem.w.tolist(), np.array(problem.b).tolist(), case.gaps]
-    call = partial(python, "-m", "benchmarks.user_script", path, output, json.dumps(job))
-    return Form(call, _last_column_of(output) if case.verb == "predict" else json.loads)
+    job = {"path": str(path), "output": str(output), "verb": case.verb, "models": _models(problem)}
+    job |= {"keys": list(problem.codes), "weighted": case.weighted, "gaps": case.gaps}
+    call = partial(python, "-m", "benchmarks.user_script", json.dumps(job))
+    if case.verb == "predict":
+        return Form(call, _last_column_of(output))
+    return Form(call, lambda printed: tuple(json.loads(printed)))
 
 
 def _last_column_of(path: Path) -> Callable[[str], Any]:

@@ -10,9 +10,9 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from benchmarks.answers import expected_answer
 from benchmarks.cases import Case, Problem, generate
 from benchmarks.command_line import python
+from benchmarks.exact import expected_answer
 from benchmarks.interfaces import INTERFACES, arrow_table, polars_frame
 from benchmarks.race import absent
 
@@ -27,7 +27,7 @@ _TIME_IMPORT = (
 class Cost(NamedTuple):
     what: str
     unit: str
-    ceiling: float
+    ceiling: float | None
     measure: Callable[[], float]
     needs: tuple[str, ...] = ()
 
@@ -46,11 +46,17 @@ def costs(quick: bool) -> list[Cost]:
         Case("loss_and_gradient", rows, 8, interface="chunked Arrow"),
         Case("compare", rows, 3, 4, interface="nullable pandas", gaps=True),
         Case("fit", rows, 8, weighted=True),
+        Case("fit", rows, 3, interface="pandas", levels=(12, 100), keys="categorical"),
     ][: 1 if quick else None]
+    for n in [rows] if quick else [rows // 10, rows]:
+        cases.append(Case("score", n, 3, interface="Polars", groups=12, keys="text"))
+        cases.append(Case("fit", n, 3, groups=12))
+    many_groups = Case("score", rows, 3, groups=rows // 5)
     found = [Cost("Time that import linloss adds to NumPy's", "ms", 30, _import_time)]
-    for case in cases:
+    for case in [*cases, many_groups]:
         what, needs = f"Memory beyond the data: {case}", INTERFACES[case.interface].needs
-        found.append(Cost(what, "MB", 8, partial(_probe, asdict(case)), needs))
+        ceiling = None if case is many_groups else 8  # Groups may take what they need.
+        found.append(Cost(what, "MB", ceiling, partial(_probe, asdict(case)), needs))
     for interface in ("CSV", "Parquet"):
         case = Case("mean_loss", rows, 2, interface=interface)
         for copies in [1] if quick else [1, 10]:
@@ -78,8 +84,8 @@ def _peak_on_file(case: Case, copies: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"data.{case.interface.lower()}")
         _write_copies(problem, copies, path)
-        w = dict(zip(problem.features, problem.w, strict=True))
-        expected = expected_answer(problem).item()
+        w = problem.named_weights(problem.w)
+        expected = float(expected_answer(problem)[0].item())
         return _probe({"path": str(path), "w": w, "b": problem.b, "expected": expected})
 
 

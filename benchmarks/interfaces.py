@@ -1,6 +1,7 @@
 """A problem's data in each shape that linloss takes, and how a user would get arrays from it."""
 
 import gzip
+import importlib
 import math
 from collections.abc import Callable
 from functools import partial
@@ -10,35 +11,44 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchmarks.cases import Problem
+from benchmarks.to_arrays import Arrays, arrays_of_columns, arrays_of_pandas
 
 _CHUNKS = 37
 _BYTES_PER_PARTITION = 32e6
 
 
 class Given(NamedTuple):
-    """The data as the user holds it. With a table, y and s are column names."""
+    """The data as the user holds it. With a table, y, s and `by` are column names."""
 
     X: Any
     y: Any
     s: Any
-    load: Callable[[], tuple[Any, Any, Any]]  # X, y and s as NumPy arrays.
-    query: Callable[[], Any] | None = None  # A lazy Polars frame, where Polars reads this data.
+    by: Any
+    load: Callable[[], Arrays]  # The quickest way to NumPy arrays.
+    query: Callable[[], Any] | None = None  # The quickest way to a lazy Polars frame.
 
 
 class Interface(NamedTuple):
     needs: tuple[str, ...]
     build: Callable[[Problem, Path], Given]
-    most_cells: float = math.inf  # Beyond this, one call takes seconds.
+    most_cells: float = math.inf  # The sweep goes no further, since calls would take too long.
+    is_table: bool = True
 
 
 def _array(problem: Problem, folder: Path) -> Given:
-    data = problem.X, problem.y, problem.s
-    return Given(*data, load=lambda: data)
+    arrays = Arrays(problem.X, problem.y, problem.s, problem.codes)
+    return Given(*arrays[:3], problem.codes.get("key"), load=lambda: arrays)
 
 
 def _converted(problem: Problem, convert: Callable[[Any], Any], back: Callable[..., Any]) -> Given:
-    data = [None if one is None else convert(one) for one in (problem.X, problem.y, problem.s)]
-    return Given(*data, load=lambda: tuple(None if one is None else back(one) for one in data))
+    plain = problem.X, problem.y, problem.s, problem.codes.get("key")
+    data = [None if one is None else convert(one) for one in plain]
+
+    def load() -> Arrays:
+        X, y, s, key = (None if one is None else back(one) for one in data)
+        return Arrays(X, y, s, {} if key is None else {"key": key})
+
+    return Given(*data, load)
 
 
 def _lists(problem: Problem, folder: Path) -> Given:
@@ -69,42 +79,60 @@ def _dask_array(problem: Problem, folder: Path) -> Given:
     return _converted(problem, chunked, np.asarray)
 
 
-def _table(problem: Problem, table: Any, read: Callable[[], Any], query: Any = None) -> Given:
-    """`read` gives a frame whose columns NumPy can convert."""
-    features, s = problem.features, None if problem.s is None else "s"
+def _table(
+    problem: Problem,
+    table: Any,
+    read: Callable[[], Any],
+    query: Callable[[], Any] | None = None,
+    arrays_of: Callable[..., Arrays] = arrays_of_columns,
+) -> Given:
+    """`read` gives a frame in memory."""
+    case = problem.case
+    s, by = "s" if case.weighted else None, "key" if case.groups else None
+    names = case.features, s, list(problem.codes)
+    return Given(table, "y", s, by, lambda: arrays_of(read(), *names), query)
 
-    def load() -> tuple[Any, Any, Any]:
-        frame = read()
-        X = np.array([np.asarray(frame[name]) for name in features]).T
-        return X, np.asarray(frame["y"]), s and np.asarray(frame[s])
 
-    return Given(table, "y", s, load, query)
+def _with_keys(problem: Problem, categorical: Callable[..., Any], text: Callable[..., Any]) -> Any:
+    """Give the columns, with keys that are made from their codes and labels."""
+    case, columns = problem.case, problem.columns()
+    if case.keys != "whole-number":
+        for name, codes in problem.codes.items():
+            keys = categorical(codes, case.labels(name))
+            columns[name] = text(keys) if case.keys == "text" else keys
+    return columns
 
 
-def _pandas(problem: Problem, folder: Path, dtype: str | None = None) -> Given:
+def pandas_frame(problem: Problem, dtype: str = "float64") -> Any:
     import pandas as pd
 
-    frame = pd.DataFrame(problem.columns(), dtype=dtype)
-    s = None if problem.s is None else "s"
+    columns = _with_keys(
+        problem, pd.Categorical.from_codes, lambda keys: pd.Series(keys, dtype=str)
+    )
+    numbers = {name: dtype for name in columns if name not in problem.codes}
+    return pd.DataFrame(columns) if dtype == "float64" else pd.DataFrame(columns).astype(numbers)
 
-    def load() -> tuple[Any, Any, Any]:
-        X, y = (frame[names].to_numpy(float) for names in (problem.features, "y"))
-        return X, y, s and frame[s].to_numpy(float)
 
-    return Given(frame, "y", s, load)
+def _pandas(problem: Problem, folder: Path, dtype: str = "float64") -> Given:
+    frame = pandas_frame(problem, dtype)
+    return _table(problem, frame, lambda: frame, _to_polars("from_pandas", frame), arrays_of_pandas)
+
+
+def _to_polars(function: str, table: Any) -> Callable[[], Any]:
+    return lambda: getattr(importlib.import_module("polars"), function)(table).lazy()
 
 
 def _dask_frame(problem: Problem, folder: Path) -> Given:
     import dask.dataframe as dd
 
-    frame = dd.from_pandas(_pandas(problem, folder).X, npartitions=_partitions(problem)).persist()
-    return _table(problem, frame, frame.compute)
+    frame = dd.from_pandas(pandas_frame(problem), npartitions=_partitions(problem)).persist()
+    return _table(problem, frame, frame.compute, arrays_of=arrays_of_pandas)
 
 
 def arrow_table(problem: Problem) -> Any:
     import pyarrow as pa
 
-    columns = problem.columns()
+    columns = _with_keys(problem, pa.DictionaryArray.from_arrays, lambda keys: keys.cast("string"))
     return pa.table({name: pa.array(one, from_pandas=True) for name, one in columns.items()})
 
 
@@ -113,13 +141,17 @@ def _arrow(problem: Problem, folder: Path, chunks: int = 1) -> Given:
 
     whole = arrow_table(problem)
     table = pa.Table.from_batches(whole.to_batches(math.ceil(len(whole) / chunks)))
-    return _table(problem, table, lambda: table)
+    return _table(problem, table, lambda: table, _to_polars("from_arrow", table))
 
 
 def polars_frame(problem: Problem) -> Any:
     import polars as pl
 
-    return pl.DataFrame(problem.columns(), nan_to_null=True)
+    def categorical(codes: Any, labels: list[str]) -> Any:
+        return pl.Series(labels, dtype=pl.Enum(labels)).gather(codes)
+
+    columns = _with_keys(problem, categorical, lambda keys: keys.cast(pl.String))
+    return pl.DataFrame(columns, nan_to_null=True)
 
 
 def _polars(problem: Problem, folder: Path, chunks: int = 1) -> Given:
@@ -159,14 +191,15 @@ def _excel(problem: Problem, folder: Path) -> Given:
     import pandas as pd
 
     path = folder / "data.xlsx"
-    pd.DataFrame(problem.columns()).to_excel(path, index=False)
-    return _table(problem, path, partial(pd.read_excel, path, engine="calamine"))
+    pandas_frame(problem).to_excel(path, index=False)
+    read = partial(pd.read_excel, path, engine="calamine")
+    return _table(problem, path, read, arrays_of=arrays_of_pandas)
 
 
 _FILES = ("polars", "pyarrow", "charset_normalizer")
 INTERFACES = {
-    "array": Interface((), _array),
-    "lists": Interface((), _lists, 1e6),
+    "array": Interface((), _array, is_table=False),
+    "lists": Interface((), _lists, 3e5, is_table=False),
     "pandas": Interface(("pandas",), _pandas),
     "nullable pandas": Interface(("pandas",), partial(_pandas, dtype="Float64")),
     "Arrow-backed pandas": Interface(
@@ -177,12 +210,12 @@ INTERFACES = {
     "lazy Polars": Interface(("polars",), _lazy_polars),
     "Arrow": Interface(("pyarrow",), _arrow),
     "chunked Arrow": Interface(("pyarrow",), partial(_arrow, chunks=_CHUNKS)),
-    "npy": Interface((), _npy),
-    "Parquet": Interface(_FILES, _parquet, 2e7),
-    "CSV": Interface(_FILES, _csv, 1e7),
-    "gzipped CSV": Interface(_FILES, partial(_csv, zipped=True), 3e6),
-    "Excel": Interface(("pandas", "openpyxl", "python_calamine", "pyarrow"), _excel, 5e4),
-    "Dask array": Interface(("dask",), _dask_array),
+    "npy": Interface((), _npy, is_table=False),
+    "Parquet": Interface(_FILES, _parquet),
+    "CSV": Interface(_FILES, _csv, 3e6),
+    "gzipped CSV": Interface(_FILES, partial(_csv, zipped=True), 1e6),
+    "Excel": Interface(("pandas", "openpyxl", "python_calamine", "pyarrow"), _excel, 2e4),
+    "Dask array": Interface(("dask",), _dask_array, is_table=False),
     "Dask dataframe": Interface(("dask", "pandas", "pyarrow"), _dask_frame),
-    "command line": Interface(_FILES, _csv, 5e6),
+    "command line": Interface(_FILES, _csv, 3e6),
 }

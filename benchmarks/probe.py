@@ -14,10 +14,11 @@ from pathlib import Path
 import numpy as np
 
 import linloss
-from benchmarks.answers import check, expected_answer
+from benchmarks.answers import OUR_FEWEST_DIGITS, check
 from benchmarks.cases import Case, generate
+from benchmarks.exact import expected_answer
 from benchmarks.interfaces import INTERFACES
-from benchmarks.ours import linloss_call
+from benchmarks.ours import linloss_form
 
 _WARM_UP_ROWS = 1000
 
@@ -28,21 +29,23 @@ def _peak() -> int:
 
 def beyond_data(case: Case) -> int:
     build = INTERFACES[case.interface].build
-    small, problem = generate(replace(case, rows=_WARM_UP_ROWS)), generate(case)
-    linloss_call(small, build(small, Path()))()  # Imports are not the call's memory.
-    call = linloss_call(problem, build(problem, Path()))
+    small = generate(replace(case, rows=_WARM_UP_ROWS, groups=min(case.groups, 2)))
+    problem = generate(case)
+    linloss_form(small, build(small, Path())).call()  # Imports are not the call's memory.
+    form = linloss_form(problem, build(problem, Path()))
     with contextlib.suppress(AttributeError):  # The call could reuse freed memory unseen.
         ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")  # Lowers the mark to the present use.
     before = _peak()
-    result = call()
+    result = form.call()
     growth = _peak() - before
-    check(result, expected_answer(problem))
-    return max(0, growth - getattr(result, "nbytes", 0))
+    check(form.read(result), expected_answer(problem), OUR_FEWEST_DIGITS)
+    outputs = result.values() if isinstance(result, dict) else [result]
+    return max(0, growth - sum(getattr(output, "nbytes", 0) for output in outputs))
 
 
 def whole_process(path: str, w: dict[str, float], b: float, expected: float) -> int:
-    check(linloss.mean_loss(path, "y", w, b), np.array([expected]))
+    check(linloss.mean_loss(path, "y", w, b), (np.array([expected]),), OUR_FEWEST_DIGITS)
     return _peak()
 
 

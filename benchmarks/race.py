@@ -3,13 +3,14 @@
 import importlib.util
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.answers import WrongAnswer, check, expected_answer
-from benchmarks.cases import Array, Case, Problem, generate
+from benchmarks.answers import FEWEST_DIGITS, OUR_FEWEST_DIGITS, WrongAnswer, check
+from benchmarks.cases import Case, Problem, generate
+from benchmarks.exact import expected_answer
 from benchmarks.interfaces import INTERFACES, Given
 from benchmarks.timing import BRIEF, HEAT, Effort, time_calls
 
@@ -20,35 +21,46 @@ class Form(NamedTuple):
     """One way in which a contender does the work."""
 
     call: Callable[[], Any]
-    read: Callable[[Any], Any] = lambda result: result  # Not timed.
-    expected: Array | None = None  # Where the work is not the verb's.
+    read: Callable[[Any], Any] = lambda result: result  # Gives the answer, and is not timed.
+    is_verb: bool = True  # If not, there is no answer, and `read` does the checking.
+
+
+Forms = dict[str, Form]
 
 
 class Contender(NamedTuple):
     name: str
     needs: tuple[str, ...]
-    forms: Callable[[Problem, Given], Mapping[str, Form]]
+    forms: Callable[[Problem, Given], Forms]
 
 
-@dataclass
-class Outcome:
-    """Seconds by contender and form. Whoever failed or is absent has none."""
+def contender(name: str, *needs: str) -> Callable[[Callable[[Problem, Given], Forms]], Contender]:
+    """Make a contender of a function that gives its forms, and that imports what it needs."""
+    return partial(Contender, name, needs)
 
-    case: Case
-    seconds: dict[tuple[str, str], float] = field(default_factory=dict)
-    absent: set[str] = field(default_factory=set)
-    failures: list[str] = field(default_factory=list)
-    left_out: set[str] = field(default_factory=set)  # The contenders in those two.
 
-    def best(self, names: Iterable[str]) -> tuple[float, str] | None:
-        """The time and the label of the fastest form of these contenders."""
-        wanted = set(names)
-        entries = [
-            (seconds, f"{name} ({form})" if form else name)
-            for (name, form), seconds in self.seconds.items()
-            if name in wanted
-        ]
-        return min(entries, default=None)
+class Entry(NamedTuple):
+    """How one form did."""
+
+    seconds: float
+    name: str
+    form: str
+    digits: float | None
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.form})" if self.form else self.name
+
+
+class Outcome(NamedTuple):
+    """Whoever failed or is absent has no entry, but a reason under their name."""
+
+    entries: list[Entry]
+    absent: dict[str, str]
+    failures: dict[str, str]
+
+    def best(self, names: Collection[str]) -> Entry | None:
+        return min((entry for entry in self.entries if entry.name in names), default=None)
 
 
 def absent(modules: Iterable[str]) -> list[str]:
@@ -56,32 +68,32 @@ def absent(modules: Iterable[str]) -> list[str]:
 
 
 def race(case: Case, contenders: Iterable[Contender], effort: Effort) -> Outcome:
-    outcome, interface = Outcome(case), INTERFACES[case.interface]
+    outcome, interface = Outcome([], {}, {}), INTERFACES[case.interface]
     if lacking := absent(interface.needs):
-        outcome.absent.add(f"{case.interface} (needs {', '.join(lacking)})")
+        outcome.absent[case.interface] = ", ".join(lacking)
         return outcome
     problem = generate(case)
     expected = expected_answer(problem)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         given = interface.build(problem, Path(folder))
-        calls = {}
+        calls, digits = {}, {}
         for name, needs, forms in contenders:
             if lacking := absent(needs):
-                outcome.absent.add(f"{name} (needs {', '.join(lacking)})")
-                outcome.left_out.add(name)
+                outcome.absent[name] = ", ".join(lacking)
                 continue
+            fewest = OUR_FEWEST_DIGITS if name == "linloss" else FEWEST_DIGITS
             try:
                 for label, form in forms(problem, given).items():
                     answer = form.read(form.call())  # This is the warm-up too.
-                    check(answer, expected if form.expected is None else form.expected)
+                    digits[name, label] = check(answer, expected, fewest) if form.is_verb else None
                     calls[name, label] = form.call
             except Exception as error:  # One failure must not cost the rest of a long run.
                 kind = "wrong answer" if isinstance(error, WrongAnswer) else type(error).__name__
-                outcome.failures.append(f"{case}: {name}: {kind}: {error}")
-                outcome.left_out.add(name)
+                outcome.failures[name] = f"{kind}: {error}"
         if effort.rounds > BRIEF.rounds:
             calls = _best_forms(calls)
-        outcome.seconds = time_calls(calls, effort)
+        for key, seconds in time_calls(calls, effort).items():
+            outcome.entries.append(Entry(seconds, *key, digits[key]))
     return outcome
 
 

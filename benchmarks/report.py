@@ -1,197 +1,128 @@
-"""The results as Markdown, which a terminal shows as well."""
+"""The results as tables: a short page for the docs, and every case for the terminal."""
 
-import contextlib
-import os
-import platform
-import re
-from collections.abc import Iterable, Sequence
-from datetime import date
-from importlib import metadata
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from statistics import median
 
-import linloss
-from benchmarks.peers import STREAM_COUNTS, limit
-from benchmarks.race import Outcome
+from benchmarks import method
+from benchmarks.footprint import Cost
+from benchmarks.markdown import duration, paragraphs, ratio, section, table
+from benchmarks.race import Entry
 from benchmarks.results import Pair, Results, Standing
-from benchmarks.timing import Effort
+from benchmarks.sweep import SMALL
 
-_WORST_SHOWN = 30
-_PACKAGES = [
-    "numpy",
-    "scikit-learn",
-    "jax",
-    "torch",
-    "numba",
-    "pandas",
-    "polars",
-    "pyarrow",
-    "dask",
-]
-_RATIO = "A ratio is the rival's time over that of linloss: above 1, linloss is faster."
-_TIMING = """\
-- linloss runs through its public API, with validation on.
-- Each contender's first call is a warm-up, and its answer is checked against a separate \
-calculation, to 1e-8. A rival with several forms counts at its fastest. For the targets, a heat \
-picks that form, which is then timed anew.
-- Contenders take turns for up to {rounds} rounds, and a time is the median of the turns. Before \
-each turn, the process waits until its OpenMP and BLAS threads have stopped spinning."""
-_TARGETS_METHOD = f"""\
-- "Large" is 256 MB of input or more.
-- "The limit" is the time that as many threads need just to read the same arrays, with the best of \
-{", ".join(map(str, STREAM_COUNTS))} streams per thread. For a strided view it reads all that the \
-view spans; for `predict` and `losses` it also reads as many bytes as they write.
-- The libraries are NumPy (the one-liner, and in place), scikit-learn, JAX (jit, float64, data on \
-its device) and PyTorch. Numba is a `parallel=True, fastmath=True` loop, by rows or by columns.
-- Against pandas and Arrow tables, Polars has its own frame already. Files are in the page cache.
-- Memory is the kernel's high-water mark of resident memory, in a fresh process."""
-_SWEEP_METHOD = """\
-- The rival is what a user would write: get NumPy arrays from the data, drop the rows with gaps, \
-and compute in float64; or a Polars query or a `dask.array` expression where that is faster. \
-`summarize` stands beside `numpy.linalg.qr`, and `fit` beside `lstsq`.
-- At 10 and 10,000 rows, every verb runs on every interface. At ten million, each interface takes \
-two verbs in turn. Widths, candidates, weights and gaps (1% of rows) vary by a fixed seed.
-- Wide data, lists, files and the command line are capped in size; each case names its rows."""
+_WORST_OF_TARGETS, _WORST_OF_SWEEP = 5, 10
+_RATIO = "A ratio is the peer's time over that of linloss: above 1, linloss is faster."
 
 
-def targets_report(results: Results, figure: str | None = None) -> str:
-    judged = [standing for standing in results.standings if standing.pairs]
-    header = ["Work", "Against", "Mean", "Worst", "Floor", "Goal", "Result", "Worst case"]
-    against_libraries = (one for one in judged if limit not in one.target.against.contenders)
-    lost = [pair for one in against_libraries for pair in one.pairs if pair.ratio < 1]
-    costs = [
-        [
-            cost.what,
-            f"{value:.1f} {cost.unit}",
-            f"{cost.ceiling} {cost.unit}",
-            _met(value < cost.ceiling),
-        ]
-        for cost, value in results.costs
-    ]
-    return _paragraphs(
-        "## Targets",
-        f"{_RATIO} The mean is geometric. The figure in bold is the one held to the floor, which "
-        "is the least that we accept, and to the goal.",
-        figure and f"![Each case's ratio, with its floor and goal]({figure})",
-        _table(header, map(_headline, judged)),
-        _section("Memory and import", _table(["Cost", "Measured", "Ceiling", "Result"], costs)),
-        _section("Cases that linloss loses", _pairs_table(lost)),
-        _omissions(results),
-        _section(
-            "Every case", _table(["Case", "linloss", "Others"], map(_times, results.outcomes))
-        ),
-    )
-
-
-def sweep_report(results: Results) -> str:
-    judged = sorted((one for one in results.standings if one.pairs), key=lambda one: one.judged)
-    pairs = sorted((pair for one in judged for pair in one.pairs), key=lambda pair: pair.ratio)
-    summaries = (
-        [
-            one.target.work,
-            _ratio(median(pair.ratio for pair in one.pairs)),
-            _ratio(one.worst.ratio),
-            str(one.worst.case),
-        ]
-        for one in judged
-    )
-    lost = sum(pair.ratio < 1 for pair in pairs)
-    return _paragraphs(
-        f"{_RATIO} It loses {lost} of {len(pairs)} cases.",
-        _section("The worst cases", _pairs_table(pairs[: max(lost, _WORST_SHOWN)])),
-        _section(
-            "By interface and size", _table(["Data", "Median", "Worst", "Worst case"], summaries)
-        ),
+def targets_summary(standings: list[Standing], costs: list[Cost], results: Results) -> str:
+    header = ["Work", "Mean", "Worst", "Floor", "Goal", "Result", "Peer", "Our digits", "Peer's"]
+    measured = [_cost(one, results.costs[one.what]) for one in costs if one.what in results.costs]
+    # No peer comes near the limit, so a case that falls short of it is not lost.
+    pairs = [pair for pair in _pairs(standings) if pair.theirs.digits is not None]
+    return paragraphs(
+        f"{_RATIO} The mean is geometric. The figure in bold is held to the floor, which is the "
+        "least that we accept, and to the goal. Digits are the fewest that are correct in any case.",
+        section("Targets", table(header, map(_headline, standings))),
+        section("The worst cases", _pairs_table(pairs[:_WORST_OF_TARGETS])),
+        section("Memory and import", table(["Cost", "Measured", "Ceiling", "Result"], measured)),
         _omissions(results),
     )
 
 
-def page(body: str, command: str, effort: Effort, sweep: bool) -> str:
-    """Put a report between its title and the conditions of the run."""
-    settings = linloss.info()
-    versions = [f"Python {platform.python_version()}", f"linloss {linloss.__version__}"]
-    for package in _PACKAGES:
-        with contextlib.suppress(metadata.PackageNotFoundError):
-            versions.append(f"{package} {metadata.version(package)}")
-    return _paragraphs(
+def sweep_summary(standings: list[Standing], results: Results) -> str:
+    pairs = _pairs(standings)
+    source_of = {case: one.target.work for one in standings for case in one.target.cases}
+    return paragraphs(
+        f"{_RATIO} It loses {sum(pair.ratio < 1 for pair in pairs)} of {len(pairs)} cases. "
+        "The summaries give the median ratio and the worst.",
+        section("By verb", _medians("Verb", pairs, _work_of)),
+        section("By source", _medians("Source", pairs, lambda pair: source_of[pair.case])),
+        section("The worst cases", _pairs_table(pairs[:_WORST_OF_SWEEP])),
+        _omissions(results),
+    )
+
+
+def every_case(standings: list[Standing]) -> str:
+    return section("Every case", _pairs_table(_pairs(standings)))
+
+
+def page(summary: str, results: Results, sweep: bool) -> str:
+    command = "python -m benchmarks" + " --sweep" * sweep
+    return paragraphs(
         "# linloss beside what a user would write" if sweep else "# Benchmarks",
-        f"Written by `{command}` on {date.today()}, on {_processor()} with {os.cpu_count()} CPUs, "
-        f"under {platform.system()}. linloss used its `{settings.kernel}` build and up to "
-        f"{settings.threads} threads. Versions: {', '.join(versions)}.",
-        body,
-        "## Method",
-        f"{_TIMING.format(rounds=effort.rounds)}\n{_SWEEP_METHOD if sweep else _TARGETS_METHOD}\n",
+        results.conditions,
+        f"`{command}` measures and prints every case. With `--saved` it prints those of your last "
+        "`--write` again.",
+        summary,
+        section("Method", f"{method.SWEEP if sweep else method.TARGETS}\n"),
     )
 
 
-def _processor() -> str:
-    with contextlib.suppress(OSError, IndexError):
-        name = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
-        return f"{name} ({platform.machine()})"
-    return platform.processor() or platform.machine()
+def _pairs(standings: list[Standing]) -> list[Pair]:
+    return sorted((pair for one in standings for pair in one.pairs), key=lambda pair: pair.ratio)
 
 
 def _headline(standing: Standing) -> list[str]:
-    target, worst = standing.target, standing.worst
-    mean, least = _ratio(standing.mean), _ratio(worst.ratio)
-    figures = [f"**{mean}**", least] if target.on_mean else [mean, f"**{least}**"]
+    target, pairs, figures = standing.target, standing.pairs, ["", ""]
+    if pairs:
+        mean, least = ratio(standing.mean), ratio(standing.worst.ratio)
+        figures = [f"**{mean}**", least] if target.on_mean else [mean, f"**{least}**"]
     marks = [f"{mark:g}×" if mark else "" for mark in (target.floor, target.goal)]
-    return [target.work, target.against.name, *figures, *marks, standing.verdict, str(worst.case)]
+    peers = ", ".join(peer.name for peer in target.peers)
+    digits = _digits(pair.ours for pair in pairs), _digits(pair.theirs for pair in pairs)
+    return [target.work, *figures, *marks, standing.verdict, peers, *digits]
 
 
-def _times(outcome: Outcome) -> list[str]:
-    names = dict.fromkeys(name for name, _ in outcome.seconds)
-    best = {name: found for name in names if (found := outcome.best([name]))}
-    ours = best.pop("linloss", None)
-    others = "; ".join(f"{label} {_duration(seconds)}" for seconds, label in sorted(best.values()))
-    return [str(outcome.case), _duration(ours[0]) if ours else "", others]
+def _digits(entries: Iterable[Entry]) -> str:
+    counts = [entry.digits for entry in entries if entry.digits is not None]
+    return f"{min(counts):.1f}" if counts else ""
+
+
+def _cost(cost: Cost, value: float) -> list[str]:
+    judged = ["", ""]
+    if cost.ceiling:
+        judged = [f"{cost.ceiling} {cost.unit}", "met" if value < cost.ceiling else "MISSED"]
+    return [cost.what, f"{value:.1f} {cost.unit}", *judged]
+
+
+def _work_of(pair: Pair) -> str:
+    case = pair.case
+    return case.verb + (", by=" if case.groups else ", categories" if case.levels else "")
+
+
+def _medians(title: str, pairs: list[Pair], name_of: Callable[[Pair], str]) -> str:
+    ratios: dict[str, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
+    for pair in pairs:
+        ratios[name_of(pair)][pair.case.rows > SMALL].append(pair.ratio)
+
+    def cells(values: list[float]) -> list[str]:
+        return [ratio(median(values)), ratio(min(values))] if values else ["", ""]
+
+    rows = ([name, *cells(small), *cells(large)] for name, (small, large) in ratios.items())
+    header = [title, f"{SMALL} rows", "Worst", "Large", "Worst"]
+    return table(header, sorted(rows, key=lambda row: row[0].lower()))
 
 
 def _pairs_table(pairs: Iterable[Pair]) -> str:
+    def cells(entry: Entry) -> list[str]:
+        return [duration(entry.seconds), _digits([entry])]
+
     rows = (
         [
-            _ratio(pair.ratio),
+            ratio(pair.ratio),
             str(pair.case),
-            _duration(pair.ours),
-            _duration(pair.theirs),
-            pair.rival,
+            *cells(pair.ours),
+            pair.theirs.label,
+            *cells(pair.theirs),
         ]
-        for pair in sorted(pairs, key=lambda pair: pair.ratio)
+        for pair in pairs
     )
-    return _table(["Ratio", "Case", "linloss", "Rival's time", "Rival"], rows)
+    return table(["Ratio", "Case", "linloss", "Digits", "Peer", "Its time", "Digits"], rows)
 
 
 def _omissions(results: Results) -> str:
-    return _paragraphs(
-        _section("Failures", "\n".join(f"- {failure}" for failure in results.failures)),
-        _section("Skipped", "\n".join(f"- {name}" for name in sorted(results.absent))),
+    return paragraphs(
+        section("Failures", "\n".join(f"- {failure}" for failure in results.failures)),
+        section("Skipped", "\n".join(f"- {name}" for name in sorted(set(results.absent)))),
     )
-
-
-def _met(met: bool) -> str:
-    return "met" if met else "not met"
-
-
-def _ratio(ratio: float) -> str:
-    return f"{ratio:.{2 if ratio < 10 else 1 if ratio < 100 else 0}f}×"
-
-
-def _duration(seconds: float) -> str:
-    scale, unit = (1e6, "µs") if seconds < 999e-6 else (1e3, "ms") if seconds < 0.999 else (1, "s")
-    return f"{seconds * scale:.3g} {unit}"
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    if not (body := list(rows)):
-        return ""
-    widths = [max(map(len, column)) for column in zip(header, *body, strict=True)]
-    lines = [header, ["-" * width for width in widths], *body]
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
-
-
-def _section(title: str, content: str) -> str:
-    return content and f"## {title}\n\n{content}"
-
-
-def _paragraphs(*parts: str | None) -> str:
-    return "\n\n".join(filter(None, parts))

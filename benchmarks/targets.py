@@ -3,135 +3,151 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from benchmarks import peers
-from benchmarks.cases import PER_ROW_VERBS, Case
+from benchmarks.cases import Case
+from benchmarks.peers import arrays, frames, solvers
+from benchmarks.peers.limit import limit
+from benchmarks.peers.scikit_learn import scikit_learn
+from benchmarks.peers.user import by_a_user
 from benchmarks.race import Contender
 
 _LARGE_BYTES = 256_000_000
 _QUICK_CELLS = 50_000
+_QUICK_KEYS = 30
 _ORDERS = ("C", "Fortran")
-_NARROW = (1, 2, 3, 7, 8)
-_WIDE = (13, 32, 100, 1000)
-
-
-class Rivals(NamedTuple):
-    """A ratio is the time of the fastest of these, over that of linloss."""
-
-    name: str
-    contenders: tuple[Contender, ...]
+_GROUP_COUNTS = (12, 1000, 100_000)
 
 
 class Target(NamedTuple):
+    """A ratio is the time of the fastest of the peers, over that of linloss."""
+
     work: str
-    against: Rivals
+    peers: list[Contender]
     floor: float | None
     goal: float | None
     cases: list[Case]
     on_mean: bool = False  # Judged by the geometric mean, and otherwise by the worst case.
 
 
-def alone(contender: Contender) -> Rivals:
-    return Rivals(contender.name, (contender,))
+def speed_targets() -> list[Target]:
+    return [*_of_the_loop(), *_of_fits(), *_of_keys(), *_of_held_out_scores(), *_of_sources()]
 
 
-def _large(widths: Iterable[int], verb: str = "mean_loss", dtype: str = "float64") -> list[Case]:
+def _large(verb: str, widths: Iterable[int], dtype: str = "float64") -> list[Case]:
     cells = _LARGE_BYTES // (8 if dtype == "float64" else 4)
     return [
-        Case(verb, cells // (d + (verb != "predict")), d, dtype=dtype, layout=layout)
+        Case(verb, cells // (d + 1), d, dtype=dtype, layout=layout)
         for d, layout in product(widths, _ORDERS)
     ]
 
 
-def _with_weights(cases: list[Case]) -> list[Case]:
-    return cases + [replace(case, weighted=True) for case in cases if case.d in (3, 13)]
+def _shaped(verb: str, *shapes: tuple[int, ...], **options: Any) -> list[Case]:
+    return [Case(verb, *shape, **options) for shape in shapes]
 
 
-def _grid(
-    verb: str, rows: Iterable[int], widths: Iterable[int], layouts: Iterable[str] = ("C",)
-) -> list[Case]:
-    return [Case(verb, n, d, layout=layout) for n, d, layout in product(rows, widths, layouts)]
-
-
-def _held_in(interfaces: Iterable[str], *shapes: tuple[int, int]) -> list[Case]:
-    return [Case("mean_loss", *shape, interface=one) for one, shape in product(interfaces, shapes)]
-
-
-def speed_targets() -> list[Target]:
-    limit, numba, jax = alone(peers.limit), alone(peers.numba_loop), alone(peers.jax_jit)
-    one_liner = Rivals("NumPy one-liner", (peers.numpy_plain,))
-    numpy = Rivals("NumPy", (peers.numpy_plain, peers.numpy_in_place))
-    others = peers.scikit_learn, peers.jax_jit, peers.pytorch
-    libraries = Rivals("fastest library", numpy.contenders + others)
-    solvers = Rivals("LinearRegression or lstsq", (peers.scikit_learn, peers.lstsq))
-    polars = Rivals("fastest Polars engine", (peers.polars_engines,))
-
-    large, large_32 = _large(_NARROW + _WIDE), _large(_NARROW + _WIDE, dtype="float32")
-    views = ("every other row", "every other column", "all but one column")
-    strided = [
-        Case("mean_loss", n, d, layout=view)
-        for (n, d), view in product([(8_000_000, 3), (2_000_000, 13)], views)
+def _of_the_loop() -> list[Target]:
+    jax, numpy = arrays.jax_jit, arrays.numpy
+    libraries = [numpy, jax, arrays.pytorch]
+    narrow = _large("mean_loss", (1, 3, 8))
+    large = narrow + _large("mean_loss", (13, 100, 1000)) + _large("mean_loss", [8], "float32")
+    few_rows = (2, 1), (100, 3), (1000, 8)
+    tiny = _shaped("mean_loss", *few_rows) + _shaped("predict", *few_rows)
+    small = _shaped("score", *few_rows) + _shaped("compare", *few_rows, candidates=2)
+    small += _shaped("fit", *few_rows)
+    many = _shaped("mean_loss", (10**6, 2, 16), (10**6, 8, 16), (10**6, 3, 64), (10**6, 8, 256))
+    many_wide = _shaped("mean_loss", (200_000, 64, 16), (200_000, 64, 256))
+    summary = _shaped("summarize", (10**6, 8, 10_000))
+    return [
+        Target("mean_loss, 256 MB", [limit], 0.85, 0.97, large, on_mean=True),
+        Target("mean_loss, 256 MB, d ≤ 8", libraries, 2, 4, narrow, on_mean=True),
+        Target("mean_loss and predict, 2 to 1,000 rows", [numpy], 1, 2, tiny),
+        Target("score, compare and fit, 2 to 1,000 rows", [scikit_learn], 3, None, small),
+        Target("score, compare and fit, 2 to 1,000 rows", [numpy], None, 1, small),
+        Target("16 to 256 candidates, d ≤ 8", [jax], 1.5, 3, many),
+        Target("16 to 256 candidates, d = 64", [jax], 0.7, 1.2, many_wide),
+        Target("summarize and 10,000 candidates", [solvers.gram_matrix], 1.5, 4, summary),
+        Target("score", [scikit_learn], 8, 20, _large("score", (2, 8))),
+        Target("loss_and_gradient", libraries, 2, 5, _large("loss_and_gradient", (3, 8))),
     ]
-    tiny = _grid("mean_loss", (2, 100, 1000), (1, 3, 8))
-    medium = _grid("mean_loss", (10**4, 10**5, 10**6), (2, 7))
-    medium += _grid("mean_loss", (10**4, 10**5), (8,), _ORDERS)
 
-    def wide(verb: str) -> list[Case]:
-        shapes = [(100, 100), (10**4, 13), (10**4, 100), (1000, 1000), (300_000, 32)]
-        return [Case(verb, *shape, layout=layout) for shape, layout in product(shapes, _ORDERS)]
 
-    rows_narrow, rows_wide, rows_large = [], [], []
-    for verb, layout in zip(PER_ROW_VERBS, _ORDERS, strict=True):
-        rows_narrow += _grid(verb, (100, 10**5, 4_000_000), (3, 8), [layout])
-        rows_narrow += _grid(verb, (10**4,), (2, 7), _ORDERS)
-        rows_wide += [case for case in wide(verb) if case.rows == 10**4]
-        rows_large += _large((13, 100), verb)
-    many = [Case("mean_loss", 10**6, d, k) for d, k in [(2, 16), (8, 16), (3, 64), (8, 256)]]
-    tables = _held_in(("pandas", "Polars", "Arrow"), (10**7, 2), (4_000_000, 8))
-    files = _held_in(("Parquet", "CSV"), (4_000_000, 2), (10**6, 8))
-    script = Rivals("a Polars script", (peers.what_a_user_writes,))
-    commands = [
-        Case("predict", *shape, interface="command line")
-        for shape in [(4_000_000, 4), (2_000_000, 12)]
+def _of_fits() -> list[Target]:
+    quickest = [solvers.normal_equations, frames.polars_ds]
+    narrow = _shaped("fit", (8_000_000, 2), (4_000_000, 8))
+    narrow += [replace(case, b_near_zero=True) for case in narrow]
+    wide = _shaped("fit", (200_000, 128), (50_000, 512), (20_000, 1500))
+    robust = _shaped("fit", (10**6, 8), robust=True)
+    return [
+        Target("fit, d ≤ 8", quickest, 1.5, 3, narrow),
+        Target("fit, d = 32", quickest, 1.3, 3, _shaped("fit", (10**6, 32))),
+        Target("fit, d = 128 to 1,500", [solvers.normal_equations], 0.5, 1, wide),
+        Target("fit, d = 128 to 1,500", [solvers.lstsq], 2, 6, wide),
+        Target("fit, robust standard errors", [frames.polars_ds], 2, 5, robust),
     ]
-    dask = _held_in(["Dask array"], (16_000_000, 2), (4_000_000, 8))
 
-    def summary(candidates: int) -> list[Case]:
-        return [Case("summarize", 10**6, 8, candidates)]
+
+def _of_keys() -> list[Target]:
+    def grouped(verb: str, *kinds: str) -> list[Case]:
+        return [
+            Case(verb, 4_000_000, 8, interface="Polars", groups=groups, keys=keys)
+            for keys, groups in product(kinds, _GROUP_COUNTS)
+        ]
+
+    def with_levels(verb: str, *counts: tuple[int, ...]) -> list[Case]:
+        case = Case(verb, 2_000_000, 8, interface="pandas", keys="categorical")
+        return [replace(case, levels=levels) for levels in counts]
+
+    polars = [frames.polars_streaming]
+    few = with_levels("fit", (25,), (12, 100, 1000))
+    many = with_levels("fit", (12, 30_000), (300_000,))
+    predictions = with_levels("predict", (25,), (12, 100, 1000), (12, 30_000))
+    return [
+        Target("score(by=), whole-number keys", polars, 1.5, 3, grouped("score", "whole-number")),
+        Target("score(by=), text keys", polars, 0.9, 2, grouped("score", "text", "categorical")),
+        Target("fit(by=)", [frames.polars_ds], 2, 5, grouped("fit", "whole-number")),
+        Target("fit, categories of up to 1,000 levels", [solvers.glum], 2, 6, few),
+        Target("fit, categories of 30,000 levels and more", [solvers.pyfixest], 3, 15, many),
+        Target("predict, categories", [scikit_learn], 10, None, predictions),
+        Target("predict, categories", [limit], None, 1, predictions),
+    ]
+
+
+def _of_held_out_scores() -> list[Target]:
+    def cases(folds: int | str) -> list[Case]:
+        return [Case("cross_validate", 10**6, 8, folds=folds, ridges=count) for count in (1, 30)]
 
     return [
-        Target("mean_loss, large, float64", limit, 0.85, 0.95, _with_weights(large)),
-        Target("mean_loss, large, float32", limit, 0.75, 0.9, _with_weights(large_32)),
-        Target("mean_loss, large, strided views", limit, None, None, strided),
-        Target("mean_loss, large, d ≤ 8", libraries, 2, 3, _large(_NARROW), on_mean=True),
-        Target("mean_loss, large, all d", numba, 1.1, 1.5, large, on_mean=True),
-        Target("mean_loss, 2 to 1,000 rows, d ≤ 8", one_liner, 2, 4, tiny),
-        Target("mean_loss, 2 to 1,000 rows, d ≤ 8", alone(peers.reference), None, None, tiny),
-        Target("mean_loss, 10⁴ to 10⁶ rows, d ≤ 8", one_liner, 1.2, 2.5, medium),
-        Target("mean_loss, under 10⁶ rows, d > 8", one_liner, 0.6, 1, wide("mean_loss")),
-        Target("predict and losses, d ≤ 8", numpy, 1, 2, rows_narrow),
-        Target("predict and losses, under 10⁶ rows, d > 8", one_liner, 0.6, 1, rows_wide),
-        Target("predict and losses, large, d > 8", limit, 0.85, 0.95, rows_large),
-        Target("16 to 256 candidates, d ≤ 8", jax, 0.9, 1.5, many),
-        Target("256 candidates, d = 64", jax, 0.5, 1, [Case("mean_loss", 200_000, 64, 256)]),
-        Target("score", alone(peers.scikit_learn), 8, 15, _large((2, 8), "score")),
-        Target("loss_and_gradient, d ≤ 8", libraries, 2, 3, _large((3, 8), "loss_and_gradient")),
-        Target("summarize, then 256 candidates", jax, 4, 10, summary(256)),
-        Target("summarize, then 10,000 candidates", jax, 100, 300, summary(10_000)),
-        Target("fit, d ≤ 8", solvers, 12, 30, _grid("fit", [4_000_000], (2, 8))),
-        Target("fit, d = 32", solvers, 5, 12, _grid("fit", [500_000], [32])),
-        Target("fit, d = 128", solvers, 2.5, 6, _grid("fit", [100_000], [128])),
-        Target("pandas, Polars and Arrow tables", polars, 1.5, None, tables),
-        Target("pandas, Polars and Arrow tables", limit, None, 1, tables),
-        Target("Parquet and CSV files", alone(peers.polars_streaming), 0.75, 1.2, files),
-        Target("linloss predict, CSV to CSV", script, 0.7, 1, commands),
-        Target("Dask array", alone(peers.dask_array), 1.5, 3, dask),
+        Target("cross_validate, 10 folds", [scikit_learn], 30, 150, cases(10)),
+        Target("cross_validate, 10 folds", [solvers.cvmatrix], 2, 10, cases(10)),
+        Target("cross_validate, leave one out", [scikit_learn], 2, 5, cases("loo")),
+    ]
+
+
+def _of_sources() -> list[Target]:
+    def held_in(interfaces: Iterable[str], *shapes: tuple[int, int]) -> list[Case]:
+        return [case for one in interfaces for case in _shaped("mean_loss", *shapes, interface=one)]
+
+    tables = held_in(("pandas", "Polars", "Arrow"), (10**7, 2), (4_000_000, 8))
+    files = held_in(("Parquet", "CSV"), (4_000_000, 2), (2_000_000, 8))
+    commands = _shaped("predict", (4_000_000, 4), (2_000_000, 12), interface="command line")
+    dask = held_in(["Dask array"], (16_000_000, 2), (4_000_000, 8))
+    script = by_a_user._replace(name="Polars")
+    return [
+        Target("pandas, Polars and Arrow tables", [frames.polars_engines], 1.5, None, tables),
+        Target("pandas, Polars and Arrow tables", [limit], None, 1, tables),
+        Target("Parquet and CSV files", [frames.polars_streaming], 0.75, 1.2, files),
+        Target("linloss predict, CSV to CSV", [script], 0.7, 1, commands),
+        Target("Dask array", [arrays.dask_array], 3, 5, dask),
     ]
 
 
 def shrunk(target: Target) -> Target:
     """The first case alone, on few rows: this shows that all runs, and says little of speed."""
     case = target.cases[0]
-    rows = 1000 * max(1, _QUICK_CELLS // (case.d * case.candidates) // 1000)
-    return target._replace(cases=[replace(case, rows=min(case.rows, rows))])
+    rows = 1000 * max(2, _QUICK_CELLS // (case.d * case.candidates) // 1000)
+    levels = tuple(min(count, _QUICK_KEYS) for count in case.levels)
+    small = replace(
+        case, rows=min(case.rows, rows), levels=levels, groups=min(case.groups, _QUICK_KEYS)
+    )
+    return target._replace(cases=[small])

@@ -18,12 +18,13 @@ class Effort(NamedTuple):
     rounds: int
     turn: float  # The seconds for which a contender repeats its call, in each round.
     enough: float  # A contender that has run for this long sits out the rounds after the third.
+    most: float  # One that has run for this long sits out all the rest.
 
 
-FULL = Effort(rounds=15, turn=0.02, enough=0.4)
-HEAT = Effort(rounds=4, turn=0.015, enough=0.1)
-BRIEF = Effort(rounds=3, turn=0.005, enough=0)
-QUICK = Effort(rounds=1, turn=0.003, enough=0)
+FULL = Effort(rounds=11, turn=0.02, enough=0.4, most=2.5)
+HEAT = Effort(rounds=3, turn=0.01, enough=0, most=0.3)
+BRIEF = Effort(rounds=3, turn=0.004, enough=0, most=0.3)
+QUICK = Effort(rounds=1, turn=0.003, enough=0, most=0.3)
 
 
 def time_calls(calls: Mapping[Key, Callable[[], Any]], effort: Effort) -> dict[Key, float]:
@@ -31,7 +32,7 @@ def time_calls(calls: Mapping[Key, Callable[[], Any]], effort: Effort) -> dict[K
     turns: dict[Key, list[float]] = {key: [] for key in calls}
     for round_number in range(effort.rounds):
         for key, call in calls.items():
-            if round_number < _FEWEST_ROUNDS or sum(turns[key]) < effort.enough:
+            if sum(turns[key]) < (effort.most if round_number < _FEWEST_ROUNDS else effort.enough):
                 _wait_until_idle()
                 turns[key].append(_take_turn(call, effort.turn))
     return {key: median(seconds) for key, seconds in turns.items()}

@@ -1,4 +1,4 @@
-"""The memory limit: threads that do nothing but read, and XOR what they read."""
+"""Threads that do nothing but read, and XOR what they read."""
 
 import functools
 from collections.abc import Callable
