@@ -100,7 +100,7 @@ def gram_of(X: Any, y: Any, s: Any) -> Any:
     gram[d, :d] = gram[:d, d] = s.dot(X)
     gram[-1, :d] = gram[:d, -1] = sy.dot(X)
     gram[d, -1] = gram[-1, d] = s.dot(y)
-    gram[d, d], gram[-1, -1] = s.dot(s) if sy is y else s.sum(), sy.dot(y)
+    gram[d, d], gram[-1, -1] = s.sum(), sy.dot(y)
     return gram
 
 

@@ -35,12 +35,14 @@ def query(
             "mae": mean(error.abs()),
             "mean_error": mean(error),
             "max_error": error.abs().max(),
+            "worst_row": pl.col("row").max_by(error.abs()),
             "variance": mean(y**2) - mean(y) ** 2 if weighted else y.var(ddof=0),
         }
         rmse, r2 = loss.sqrt().alias("rmse"), (1 - loss / pl.col("variance")).alias("r2")
-        fields += [rmse, "mae", "mean_error", "max_error", r2, "n", *["key"] * by_key]
+        fields += [rmse, "mae", "mean_error", "max_error", r2, "n", "worst_row", *["key"] * by_key]
 
     def totalled(rows: pl.LazyFrame) -> pl.LazyFrame:
+        rows = rows.with_row_index("row") if verb == "score" else rows
         rows = rows.with_columns(error=y_hat - y)
         rows = rows.drop_nulls("error") if gaps else rows
         return (rows.group_by("key").agg if by_key else rows.select)(**totals).select(fields)
@@ -50,4 +52,4 @@ def query(
 
 def answer_of(table: pl.DataFrame) -> tuple[pl.Series, ...]:
     in_order = table.sort("key") if "key" in table else table
-    return tuple(in_order.drop("key", "n", strict=False))
+    return tuple(in_order.drop("key", "n", "worst_row", strict=False))

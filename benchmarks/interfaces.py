@@ -61,7 +61,9 @@ def _npy(problem: Problem, folder: Path) -> Given:
         np.save(path, values)
         return path
 
-    return _converted(problem, save, partial(np.load, mmap_mode="r"))
+    load = partial(np.load, mmap_mode="r")
+    given = _converted(problem, save, load)
+    return given._replace(by=given.by and load(given.by))  # `by` takes no path.
 
 
 def _partitions(problem: Problem) -> int:

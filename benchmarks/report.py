@@ -18,11 +18,11 @@ _RATIO = "A ratio is the peer's time over that of linloss: above 1, linloss is f
 def targets_summary(standings: list[Standing], costs: list[Cost], results: Results) -> str:
     header = ["Work", "Mean", "Worst", "Floor", "Goal", "Result", "Peer", "Our digits", "Peer's"]
     measured = [_cost(one, results.costs[one.what]) for one in costs if one.what in results.costs]
-    # No peer comes near the limit, so a case that falls short of it is not lost.
+    # The limit computes nothing, so it has no digits, and no place among the worst cases.
     pairs = [pair for pair in _pairs(standings) if pair.theirs.digits is not None]
     return paragraphs(
         f"{_RATIO} The mean is geometric. The figure in bold is held to the floor, which is the "
-        "least that we accept, and to the goal. Digits are the fewest that are correct in any case.",
+        "least that we accept, and to the goal. Digits are the fewest correct in any case.",
         section("Targets", table(header, map(_headline, standings))),
         section("The worst cases", _pairs_table(pairs[:_WORST_OF_TARGETS])),
         section("Memory and import", table(["Cost", "Measured", "Ceiling", "Result"], measured)),

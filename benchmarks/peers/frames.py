@@ -35,12 +35,7 @@ def polars_ds(problem: Problem, given: Given) -> Forms:
     case, source = problem.case, _own_source(problem, given)
     if case.robust:
         report = pds.lin_reg_report(*case.features, target="y", add_bias=True, std_err="hc3")
-        return {
-            "": Form(
-                lambda: source().select(report.struct.unnest()).collect(),
-                lambda table: (table["hc3_se"][:-1], table["beta"][:-1]),
-            )
-        }
+        return {"": Form(source().select(report).collect, _errors_and_weights)}
     if case.groups:
         return {engine: fit_form(problem, source, engine) for engine in _ENGINES}
     model = LR(has_bias=True, solver="cholesky")
@@ -48,6 +43,11 @@ def polars_ds(problem: Problem, given: Given) -> Forms:
         partial(model.fit, problem.X, problem.y), lambda _: [*model.coeffs(), model.bias()]
     )
     return {"frame": fit_form(problem, source, "in-memory"), "arrays": on_arrays}
+
+
+def _errors_and_weights(report: Any) -> Any:
+    without_b = report.to_series().struct.unnest()[:-1]
+    return without_b["hc3_se"], without_b["beta"]
 
 
 def _own_source(problem: Problem, given: Given) -> Source:
@@ -71,7 +71,6 @@ def fit_form(problem: Problem, source: Source, engine: str) -> Form:
         *case.features,
         target="y",
         add_bias=True,
-        weights="s" if case.weighted else None,
         solver="cholesky",
         null_policy="ignore",
         singular_x_tol=0,

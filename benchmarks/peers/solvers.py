@@ -67,10 +67,11 @@ def pyfixest(problem: Problem, given: Given) -> Forms:
     case = problem.case
     formula = f"y ~ {' + '.join(case.features)} | {' + '.join(case.categories)}"
     lean = {"lean": True, "copy_data": False, "store_data": False, "fixef_rm": "none"}
-    frames = {"categorical": given.X, "whole numbers": given.X.assign(**problem.codes)}
+    frame = given.X.assign(**problem.codes)  # It is quicker on whole numbers.
+    feols = partial(pf.feols, formula, frame, "iid", **lean)
     return {
-        label: Form(partial(pf.feols, formula, frame, "iid", **lean), lambda model: model.coef())
-        for label, frame in frames.items()
+        label: Form(partial(feols, demeaner=demeaner), lambda model: model.coef())
+        for label, demeaner in {"projections": pf.MapDemeaner(), "LSMR": pf.LsmrDemeaner()}.items()
     }
 
 

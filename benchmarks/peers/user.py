@@ -19,7 +19,9 @@ def by_a_user(problem: Problem, given: Given) -> Forms:
     forms = {"NumPy": Form(lambda: by_hand.run(case.verb, given.load(), *model, case.gaps))}
     if given.query and case.verb in by_polars.VERBS and case.candidates == 1:
         forms["Polars"] = frames.query_form(problem, given.query, "streaming")
-    if given.query and case.verb == "fit" and not case.levels and not absent(["polars_ds"]):
+    # polars_ds takes no categories, and its weights do not work with Polars 2.
+    is_simple_fit = case.verb == "fit" and not (case.levels or case.weighted)
+    if given.query and is_simple_fit and not absent(["polars_ds"]):
         forms["polars_ds"] = frames.fit_form(problem, given.query, "in-memory")
     is_plain = not (case.gaps or case.groups)
     if case.interface == "Dask array" and case.verb in _ON_DASK_ARRAYS and is_plain:
