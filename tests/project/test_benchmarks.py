@@ -33,12 +33,12 @@ def test_the_page_can_be_written_again_from_saved_results(tmp_path, monkeypatch)
 
 def test_the_sweep_agrees_on_every_verb(tmp_path):
     pytest.importorskip("polars")
-    only = "^Polars: (?!cross)"
     options = ["--results", str(tmp_path / "raw.json"), "--write", str(tmp_path)]
-    assert main(["--sweep", "--quick", "--only", only, *options]) == 0
+    assert main(["--sweep", "--quick", "--only", "^Polars:", *options]) == 0
     page = (tmp_path / "sweep.md").read_text(encoding="utf-8")
     assert "| fit, categories" in page
     assert "| score, by=" in page
+    assert "| cross_validate" in page
 
 
 @pytest.mark.parametrize("factor", [1 + 1e-9, float("nan")])
@@ -85,6 +85,7 @@ def test_the_reference_for_leaving_one_out_is_that_of_one_fold_per_row():
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:The inplace keyword")  # pyfixest uses it.
 @pytest.mark.parametrize(
     "target",
     [one for one in speed_targets() if one.work.startswith(("fit", "cross_validate"))],
