@@ -17,7 +17,7 @@ from linloss._inputs.method import Method, check_method
 from linloss._results.fit import Fit, flat
 from linloss._results.summary import Summary
 from linloss._verbs.per_row import predict
-from linloss._verbs.summarize import read_summary, refined_solution
+from linloss._verbs.summarize import refined_solution, summaries_of
 
 require("sklearn", extra="sklearn", purpose="linloss.sklearn")
 
@@ -126,8 +126,7 @@ class LinearRegression(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         # Rows of no weight are still read, so that a bad value is refused in any batch.
         data = check_features(X, y, names, None if is_weightless else sample_weight, "raise")
         with _without_skipping():
-            # In scikit-learn y may be a column of X, so nothing is given to recognise it by.
-            summary, _, _ = read_summary(None, None, data._replace(columns=None))
+            summary, _, _ = summaries_of(data)  # In scikit-learn, y may be a column of X.
         return data, None if is_weightless else summary, len(y)
 
     def _keep(self, best: Fit) -> None:

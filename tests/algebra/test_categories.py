@@ -225,3 +225,31 @@ def test_the_print_marks_baselines_and_cuts_long_categories_short():
     assert text.count("baseline") == 2
     assert ("kind = 7" in text, "⋯" in text, "Rank: 53 of 53" in text) == (True, True, True)
     assert text.count("city = ") == 8
+
+
+def test_a_baseline_of_almost_no_weight_keeps_its_digits():
+    table = houses()
+    light, lighter = (
+        linloss.fit(table, "price", **COLUMNS, sample_weight=np.where(table["kind"] == 2, s, 1))
+        for s in (1e-12, 1e-20)
+    )
+    assert flat(lighter.w) == pytest.approx(flat(light.w), rel=1e-9)
+
+
+def test_features_are_never_dropped_because_another_column_is_named():
+    table = {name: houses()[name] for name in ("rooms", "city", "year")}
+    y = houses()["price"]
+    assert list(linloss.fit(table, y, categories=["city"]).w) == ["rooms", "year", "city"]
+    with pytest.raises(ValueError, match="features must be named too"):
+        linloss.fit(table, y, categories=["city"], by="year")
+
+
+def test_y_is_not_its_own_category():
+    frame = pytest.importorskip("pandas").DataFrame(houses())
+    with pytest.raises(ValueError, match="must not include the target 'year'"):
+        linloss.fit(frame, frame["year"], features=["rooms"], categories=["year"])
+
+
+def test_squares_that_underflow_to_0_are_refused():
+    with pytest.raises(ValueError, match="underflow"):
+        linloss.fit([-1e-170, 1e-170] * 3, [0, 1] * 3, by=[0] * 6)

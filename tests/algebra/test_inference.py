@@ -237,3 +237,57 @@ def test_scipy_waits_for_its_first_use():
         "False",
         "True",
     ]
+
+
+def test_no_error_rests_on_one_cluster_alone():
+    table = {"c": [9, 1, 0] * 10 + [9] * 70, "k": [0, 1, 2] * 10 + list(range(10)) * 7}
+    table["y"] = np.sin(np.arange(100.0) ** 2)
+    best = linloss.fit(table, "y", categories=["c"], cluster="k")
+    assert np.isnan([*best.w_standard_error["c"].values(), best.b_standard_error]).all()
+    best = linloss.fit(table, "y", categories=["c"], cluster="k", intercept=False)
+    assert np.isnan(flat(best.w_standard_error)).tolist() == [True, True, False]
+    two = np.arange(100) % 2
+    assert np.isnan(linloss.fit(two, table["y"], cluster=two).w_standard_error).all()
+
+
+@pytest.mark.parametrize("options", [{"standard_errors": "robust"}, {"cluster": "agency"}], ids=str)
+def test_errors_scale_with_y(options):
+    table = uneven_houses()
+    usual, tiny = (
+        linloss.fit(table, table["price"] * scale, features=FEATURES, **options).b_standard_error
+        for scale in (1, 1e-170)
+    )
+    assert tiny * 1e170 == pytest.approx(usual)
+
+
+@pytest.mark.parametrize("missing", ["skip", "raise"])
+def test_a_later_pass_ignores_the_keys_of_skipped_rows(missing):
+    table = {"c": list("aaabbbpqrs"), "y": [1, 2, 3, 4, 5, 7, 0, 0, 0, 0], "x": np.cos(range(10))}
+    table["g"], options = (
+        list("uvuvuvwxyz"),
+        {"sample_weight": [1] * 6 + [0] * 4, "missing": missing},
+    )
+    clean = {name: column[:6] for name, column in table.items()}
+    columns = {"features": ["x"], "categories": ["c"]}
+    models = {"A": ({"x": 1}, 0), "B": ({"x": 2}, 3)}
+    for verb in (
+        lambda X, **o: (
+            linloss.fit(X, "y", **columns, standard_errors="robust", **o).b_standard_error
+        ),
+        lambda X, **o: (
+            linloss.fit(X, "y", features=["x"], by="c", cluster="g", **o)["a"].b_standard_error
+        ),
+        lambda X, **o: linloss.cross_validate(X, "y", **columns, folds="loo", **o).mean_loss,
+        lambda X, **o: linloss.cross_validate(X, "y", **columns, by="g", folds=2, **o).mean_loss,
+        lambda X, **o: linloss.compare(X, "y", models, by="c", **o)["b"].gap_standard_error["A"],
+        lambda X, **o: linloss.score(X, "y", linloss.fit(X, "y", **columns, **o), **o).mean_loss,
+    ):
+        assert verb(table, **options) == pytest.approx(verb(clean))
+
+
+def test_a_tiny_ridge_shares_the_constant_out_rightly():
+    tiny, small = (
+        linloss.fit(houses(), "price", categories=["kind", "city"], ridge=ridge).theta
+        for ridge in (1e-20, 1e-9)
+    )
+    assert_allclose(with_b(*tiny), with_b(*small), rtol=1e-6)

@@ -44,7 +44,7 @@ def problem(n, d, condition, noise, offset=0.0, seed=0):
 
 @pytest.mark.parametrize("noise", [1e-7, 1e-3, 1])
 @pytest.mark.parametrize("condition", [1, 8, 1e3, 1e7])
-@pytest.mark.parametrize(("n", "d"), [(70_000, 8), (20_000, 33), (3000, 150)])
+@pytest.mark.parametrize(("n", "d"), [(20_000, 16), (20_000, 33), (3000, 150)])
 def test_digits_hold_at_every_conditioning(kernel, products_taken, n, d, condition, noise):
     X, y, w, loss = problem(n, d, condition, noise, offset=100.0)
     summary = linloss.summarize(X, y)
@@ -61,17 +61,17 @@ def test_digits_hold_at_every_conditioning(kernel, products_taken, n, d, conditi
 
 
 def test_sums_of_products_take_weights_gaps_and_constants(products_taken):
-    X, y, _, _ = problem(70_000, 9, 3, 0.1)
-    X[:, 2], X[:, 3], X[:69_000, 4] = 0.1, np.arange(70_000), 0
-    X[::1000, 5], s = np.nan, np.random.default_rng(1).random(70_000).round(1) * 1e40
+    X, y, _, _ = problem(30_000, 17, 3, 0.1)
+    X[:, 2], X[:, 3], X[:29_000, 4] = 0.1, np.arange(30_000), 0
+    X[::1000, 5], s = np.nan, np.random.default_rng(1).random(30_000).round(1) * 1e40
     options = {"missing": "skip"}
     whole = linloss.summarize(X, y, sample_weight=s, **options)
     parts = sum(
-        linloss.summarize(X[i::2], y[i::2], sample_weight=s[i::2], **options) for i in (0, 1)
+        linloss.summarize(X[i::3], y[i::3], sample_weight=s[i::3], **options) for i in range(3)
     )
     assert (len(products_taken), whole.n, whole.n_skipped) == (1, parts.n, parts.n_skipped)
     found, expected = whole.fit(), parts.fit()
-    assert (found.rank, found.w[2]) == (9, 0)
+    assert (found.rank, found.w[2]) == (17, 0)
     assert_allclose(
         [*found.w, found.b, found.r2], [*expected.w, expected.b, expected.r2], rtol=1e-10
     )
@@ -79,14 +79,14 @@ def test_sums_of_products_take_weights_gaps_and_constants(products_taken):
 
 @pytest.mark.parametrize("scale", [1e-170, 1e160])
 def test_squares_out_of_range_take_the_safe_way(products_taken, scale):
-    X, y, w, _ = problem(70_000, 8, 1, 1)
+    X, y, w, _ = problem(70_000, 16, 1, 1)
     X[:, 3] *= scale
     assert linloss.fit(X, y).w[3] * scale == pytest.approx(w[3], rel=1e-12)
     assert not products_taken
 
 
 def test_large_data_still_name_their_faults():
-    X, y, w, _ = problem(70_000, 8, 1, 1)
+    X, y, w, _ = problem(70_000, 16, 1, 1)
     assert linloss.fit(X, X @ w).mean_loss == 0
     with pytest.raises(ValueError, match="own column"):
         linloss.fit(X, X[:, 2])

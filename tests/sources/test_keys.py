@@ -199,3 +199,25 @@ def test_a_text_file_names_fractions_and_words(tmp_path):
         linloss.fit(csv, "y", categories=["x"])
     with pytest.raises(ValueError, match=r"'Lyon' is not a number.*categories=\['city'\]"):
         linloss.fit(csv, "y", features=["x", "city"])
+
+
+@pytest.mark.parametrize("make", [pd.Series, pl.Series, pa.array])
+def test_times_are_never_merged(make):
+    hours = pd.date_range("2025-10-26", periods=2, freq="h", tz="UTC").tz_convert("Europe/Paris")
+    groups = linloss.score([0, 0], [1, 5], [0], 0, by=make(pd.Series(hours[::-1])))
+    assert [(str(key), each.mae) for key, each in groups.items()] == [
+        ("2025-10-26 02:00:00+02:00", 5),
+        ("2025-10-26 02:00:00+01:00", 1),
+    ]
+    with pytest.raises(ValueError, match="microseconds"):
+        linloss.score([0, 0], [1, 5], [0], 0, by=make(np.array([1, 2], "M8[ns]")))
+
+
+def test_pandas_bins_and_column_lists_are_taken():
+    frame = pd.DataFrame(houses(50))
+    bins = pd.cut(frame["surface"], [0, 50, 200])
+    assert list(linloss.score(frame, "price", {"rooms": 1}, 0, by=bins)) == ["(0, 50]", "(50, 200]"]
+    groups = linloss.fit(frame, "price", features=["rooms"], by=frame.columns[2:4])
+    assert groups.by == ("city", "kind")
+    with pytest.raises(TypeError, match=r"a Groups is not one model.*\.overall"):
+        linloss.score(frame, "price", groups)

@@ -97,6 +97,6 @@ class Grouped:
     @cached_property
     def _bounds(self) -> dict[Any, NDArray[np.intp]]:
         return {
-            name: np.append(tally.starts(len(self.products.roles)), len(tally.codes))
+            name: tally.bounds(len(self.products.roles))
             for name, tally in self.tallies.by_name.items()
         }

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linloss._base.types import Floats
+from linloss._core import back_substitute, vector_lengths
 
 EPSILON = 2.0**-52
 # A direction is real if it stands this many times above the rounding noise of its columns.
@@ -17,11 +18,9 @@ _NOISE_OF_ZEROS = 1e-150  # Beside a column of zeros, any value counts.
 def lengths(matrix: Floats, axis: int = -2) -> Floats:
     """Give Euclidean norms, by default of columns, that neither overflow nor underflow."""
     vectors = matrix if axis == -1 else matrix.swapaxes(axis, -1)
-    norms: Floats = np.asarray(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)))
-    if norms.size and not 1e-140 < norms.min() <= norms.max() < 1e140:
-        doubtful = ~((norms > 1e-140) & (norms < 1e140)) & vectors.any(axis=-1)
-        norms[doubtful] = np.hypot.reduce(vectors[doubtful], axis=-1, initial=0.0)
-    return norms
+    if vectors.ndim == 3:
+        return vector_lengths(vectors)
+    return vector_lengths(vectors[(None,) * (3 - vectors.ndim)]).reshape(vectors.shape[:-1])
 
 
 def triangular_factor(matrix: Floats) -> Floats:
@@ -29,9 +28,9 @@ def triangular_factor(matrix: Floats) -> Floats:
 
 
 def solve_triangular(R: Floats, columns: Floats) -> Floats:
-    """Give R⁻¹·columns. NumPy has no solver for a triangle, so a large one is cut in two."""
-    if (half := R.shape[1] // 2) < 32:
-        return np.asarray(np.linalg.solve(R, columns), np.float64)
+    """Give R⁻¹·columns. A large triangle is cut in two, so that BLAS does most of the work."""
+    if (half := R.shape[1] // 2) < 16:
+        return back_substitute(R, columns)
     lower = solve_triangular(R[:, half:, half:], columns[:, half:])
     upper = solve_triangular(R[:, :half, :half], columns[:, :half] - R[:, :half, half:] @ lower)
     return np.hstack([upper, lower])
@@ -46,7 +45,7 @@ def shortening_step(values: Floats, directions: Floats) -> Floats:
     stand_ins = np.where(directions.any(axis=1, keepdims=True), 0.0, np.eye(directions.shape[2]))
     Q, R = np.linalg.qr(np.hstack([directions, stand_ins]))
     along = values[:, None] @ Q[:, : values.shape[1]]
-    return -np.asarray(np.linalg.solve(R, along.swapaxes(1, 2)), np.float64)[..., 0]
+    return -solve_triangular(np.asarray(R), along.swapaxes(1, 2))[..., 0]
 
 
 class LeastSquares:

@@ -109,6 +109,10 @@ class LevelMoments:
                 by_name[name] = tally._replace(sums=tally.sums[..., kept[len(name)]])
         return LevelMoments(replace(self.tallies, by_name=by_name))
 
+    def weights_of(self, role: Key) -> Floats:
+        """Give Σ s for each level of a category."""
+        return self.tallies.by_name[role,].sums[:, 0, 0]
+
     def places_of(self, part: "LevelMoments") -> NDArray[np.intp]:
         """Say where the flat w of some of these rows lies in the flat w of them all."""
         places = list(range(self.n_features))

@@ -47,9 +47,14 @@ def best_theta_with_levels(moments: LevelMoments, method: Method) -> Solved:
 
 
 def _with_baselines(moments: LevelMoments, method: Method) -> Solved:
-    """Solve within the absorbed levels, with the first level of each category as its baseline."""
-    baselines = [places[0] for places in moments.places.values()]
-    columns = np.flatnonzero(~np.isin(moments.column_places, baselines))
+    """Solve within the absorbed levels, with the first level of each category as its baseline.
+
+    It is the heaviest level that gives up its column, as the others then differ from it clearly.
+    """
+    heaviest = [
+        places[moments.weights_of(role).argmax()] for role, places in moments.places.items()
+    ]
+    columns = np.flatnonzero(~np.isin(moments.column_places, heaviest))
     within, places = moments.within.select([*columns, -1]), moments.column_places[columns]
     R, n_levels = triangular_factor(within.R)[None], len(within.shares)
     problem = LeastSquares(R, within.sizes()[None, :-1], np.array([moments.n - n_levels]))
@@ -88,7 +93,12 @@ def contrasts_of(
     on_columns[absorbed] = -offsets[0]
     own_level[absorbed], of_first_level[absorbed[1:]] = np.arange(len(absorbed)), -1
     takers = places_of_b(moments, intercept)
-    on_columns[takers] -= centre[0]
+    first_intercept = -centre[0]
+    for own in moments.places.values():  # A baseline's weight moves into that intercept.
+        baseline = on_columns[own[0]].copy()
+        on_columns[own] -= baseline
+        first_intercept = first_intercept + baseline
+    on_columns[takers] += first_intercept
     of_first_level[takers] += 1
     return Contrasts(on_columns[None], own_level, of_first_level)
 
@@ -124,6 +134,11 @@ def _with_ridge(moments: LevelMoments, method: Method) -> Solved:
     theta[moments.column_places] = problem.w[0]
     theta[moments.places[moments.absorbed]] = -errors * (shares / (shares + ridge))
     theta[-1] = (distances[0] - within.means[0]) @ factors
+    for places in moments.places.values() if method.intercept else ():
+        # A category's best weights add up to 0, which a tiny penalty is too weak to ensure.
+        excess = theta[places].mean()
+        theta[places] -= excess
+        theta[-1] += excess
     residual = lengths(np.append(within.R @ factors, errors * pull * np.sqrt(shares))[None], -1)
     rank = problem.rank + len(shares) + method.intercept
     solution = _solution(

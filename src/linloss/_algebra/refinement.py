@@ -9,7 +9,7 @@ import numpy as np
 from linloss._algebra.least_squares import EPSILON, LeastSquares
 from linloss._algebra.moments import Moments
 from linloss._base.types import Floats
-from linloss._core import Totals
+from linloss._core import Totals, centred_sums
 
 # A pass over the data that gives the totals of the task "precise_gradient" at (w, b).
 PreciseGradient: TypeAlias = Callable[[Floats, float], Totals]
@@ -35,7 +35,11 @@ def refine(
     for _ in range(_MOST_REFINEMENTS):
         totals = gradient(w, b)
         sums = totals.exact_sums()
-        slopes = _centred(sums, moments) if intercept else sums[:-1].sum(axis=1)
+        slopes = (
+            centred_sums(sums, moments.means, moments.means_lo)
+            if intercept
+            else sums[:-1].sum(axis=1)
+        )
         w_step = problem.step(slopes[None] / totals.weight)[0]
         b_step = -float(sums[-1].sum() / totals.weight + w_step @ x_means) if intercept else 0.0
         theta, step = np.append(w + w_step, b + b_step), np.append(w_step, b_step)
@@ -65,17 +69,3 @@ def _is_worth_refining(
     # A b that the scatter of y could have made from 0 has no digits worth saving.
     sensitivity = problem.sensitivities_of(moments.x_means[None, None], 1).item()
     return not abs(b) < _CHANCE * sensitivity * problem.residual[0] / math.sqrt(moments.n)
-
-
-def _centred(sums: Floats, moments: Moments) -> Floats:
-    """Σ e·(x − x̄), from Σ e·x and Σ e, whose leading digits may all cancel."""
-    from fractions import Fraction
-
-    *products, errors = (Fraction(hi) + Fraction(lo) for hi, lo in sums.tolist())
-    means = zip(moments.x_means.tolist(), moments.means_lo[:-1].tolist(), strict=True)
-    return np.array(
-        [
-            float(product - errors * (Fraction(hi) + Fraction(lo)))
-            for product, (hi, lo) in zip(products, means, strict=True)
-        ]
-    )

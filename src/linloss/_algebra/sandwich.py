@@ -6,19 +6,27 @@ and c says how many times the parameter adds that level's intercept. A variance 
 squares of such terms, each times an error, so a few sums give it for all the parameters.
 """
 
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from linloss._algebra.grouped import Block
+from linloss._algebra.grouped import Block, solve
 from linloss._algebra.level_moments import LevelMoments
-from linloss._algebra.level_solution import Contrasts, contrasts_of
+from linloss._algebra.level_solution import Contrasts, contrasts_of, places_of_b
 from linloss._algebra.products import position_of
-from linloss._algebra.solution import Solved
+from linloss._algebra.solution import Solution, Solved
+from linloss._algebra.tallies import Tally
 from linloss._base.types import Floats
 from linloss._core import add_to_records
-from linloss._sources.coder import Codes
+from linloss._inputs.method import Method
+from linloss._sources.keys import Key
+
+# A parameter rests on the rows of leverage 1 if they give more than this share of its sensitivity.
+_RESTS = 1e-6
+_ROUNDING = 1e-7  # An error below this share of the classical one is the root of rounding.
 
 
 class Scatter(NamedTuple):
@@ -39,24 +47,97 @@ def scatter_of_rows(products: Floats, level_sums: Floats | None, r: int) -> Scat
     return Scatter(square[:, 1:, 1:], by_level[..., 1:], of_levels, np.zeros_like(of_levels))
 
 
-def scatter_of_clusters(
-    g: Floats, bounds: list[int], E: Floats, clusters: Codes, cells: Codes, n_levels: int
-) -> Scatter:
-    """Take each cluster's g, where each group's clusters start, and E for each cluster and level.
+def with_hc3_errors(
+    block: Block, solved: Solved, intercept: bool, usual: Scatter, of_leverage_one: Scatter
+) -> Solution:
+    """Take the scatter of e/(1 − h), and that of 1 in the rows of leverage 1, both over √𝓛."""
+    sensitivities = _errors_of(solved) / solved.problem.residual[:, None]
+    sensitivities *= np.sqrt(solved.solution.freedom)[:, None]
+    rests_on_one = _deviations(block, solved, intercept, of_leverage_one) > _RESTS * sensitivities
+    errors = np.where(rests_on_one, np.nan, _deviations(block, solved, intercept, usual))
+    return _with_errors(solved, errors, solved.solution.freedom)
 
-    Each E has the position of its cluster, and that of its level among all the groups' levels.
+
+def with_clustered_errors(
+    block: Block,
+    solved: Solved,
+    intercept: bool,
+    sums: Mapping[Key | None, Tally],
+    starts: NDArray[np.intp],
+) -> Solution:
+    """Take the sums over √𝓛: g and E by cluster under None, and E by cluster and level by category.
+
+    `starts` says where each group's clusters start, and where the last ones end.
     """
-    n_groups, r = len(bounds) - 1, g.shape[1]
-    of_rows = np.array([g[a:b].T @ g[a:b] for a, b in pairwise(bounds)])
+    n_clusters, solution = np.diff(starts), solved.solution
+    errors = _deviations(
+        block, solved, intercept, _scatter_of_clusters(block, solved, sums, starts)
+    )
+    n_nested = 0
+    if isinstance(block, LevelMoments):
+        n_nested = _leave_out_lone_clusters(block, sums, intercept, errors[0])
+    n = solution.freedom + solution.rank
+    factors = n_clusters / np.where(n_clusters > 1, n_clusters - 1, np.nan)
+    factors *= (n - 1) / (solution.freedom + n_nested)
+    return _with_errors(solved, errors * np.sqrt(factors)[:, None], n_clusters - 1)
+
+
+def _scatter_of_clusters(
+    block: Block, solved: Solved, sums: Mapping[Key | None, Tally], starts: NDArray[np.intp]
+) -> Scatter:
+    (n_groups, n_levels), r = solved.own.shape, solved.problem.w.shape[1]
+    g = sums[None].sums[:, 0, 1 : 1 + r]
+    of_rows = np.array([g[a:b].T @ g[a:b] for a, b in pairwise(starts.tolist())])
+    # Each E has its cluster, and its cell: the position of its level among all the groups' levels.
+    if isinstance(block, LevelMoments):
+        by_level = sums[block.absorbed]
+        E, cells = by_level.sums[:, 0, 1], np.unique(by_level.codes[:, -1], return_inverse=True)[1]
+        clusters = by_level.positions(len(by_level.roles) - 1)
+    else:
+        E, cells = sums[None].sums[:, 0, -1], np.arange(n_groups).repeat(np.diff(starts))
+        clusters = np.arange(len(g))
     is_first = cells % n_levels == 0
-    first = np.bincount(clusters[is_first], E[is_first], len(g))
-    terms = np.column_stack([g[clusters], E, first[clusters]]) * E[:, None]
-    add_to_records(sums := np.zeros((n_groups * n_levels, 2, r + 2)), cells, terms[:, None])
-    by_level = sums[:, 0].reshape(n_groups, n_levels, r + 2)
-    return Scatter(of_rows, by_level[..., :r], by_level[..., r], by_level[..., r + 1])
+    of_first = np.bincount(clusters[is_first], E[is_first], len(g))
+    terms = np.column_stack([g[clusters], E, of_first[clusters]]) * E[:, None]
+    totals = np.zeros((n_groups * n_levels, 2, r + 2))
+    add_to_records(totals, cells.astype(np.int32), terms[:, None])
+    each = totals[:, 0].reshape(n_groups, n_levels, r + 2)
+    return Scatter(of_rows, each[..., :r], each[..., r], each[..., r + 1])
 
 
-def deviations(block: Block, solved: Solved, intercept: bool, scatter: Scatter) -> Floats:
+def _leave_out_lone_clusters(
+    moments: LevelMoments, sums: Mapping[Key | None, Tally], intercept: bool, errors: Floats
+) -> int:
+    """Undefine the errors that rest on a level within one cluster, where its errors add up to 0.
+
+    Also count the parameters of the categories whose levels are all so.
+    """
+    nested = []
+    for role, places in moments.places.items():
+        is_lone = np.unique(sums[role].codes[:, -1], return_counts=True)[1] == 1
+        errors[places[is_lone]] = np.nan
+        has_baseline = intercept or places[0] != moments.n_features
+        if is_lone[0] and has_baseline:  # The other levels are measured from it, and b holds it.
+            errors[places] = errors[places_of_b(moments, intercept)] = np.nan
+        if is_lone.all():
+            nested.append(role)
+    return int(solve(moments.select([], nested), Method()).solution.rank[0]) - 1 if nested else 0
+
+
+def _with_errors(solved: Solved, over_rmse: Floats, freedom: NDArray[np.int64]) -> Solution:
+    """An error stays undefined if the classical one is. So does one that is only rounding."""
+    classical, errors = _errors_of(solved), over_rmse * solved.problem.residual[:, None]
+    errors = np.where(errors > _ROUNDING * classical, errors, np.nan)
+    return solved.solution.with_errors(
+        np.where((classical == 0) & (freedom > 0)[:, None], 0.0, errors), freedom
+    )
+
+
+def _errors_of(solved: Solved) -> Floats:
+    return np.column_stack([solved.solution.w_standard_error, solved.solution.b_standard_error])
+
+
+def _deviations(block: Block, solved: Solved, intercept: bool, scatter: Scatter) -> Floats:
     """Give the root of each parameter's variance, with b's last."""
     on_columns, level, of_first = _contrasts(block, solved, intercept)
     u = solved.problem.whitened(on_columns[..., :-1])

@@ -62,7 +62,7 @@ class Solved(NamedTuple):
     offsets: Floats  # The shape is (G, levels, columns).
     own: Floats  # The shape is (G, levels).
     # With categories, these are the places in a flat w of the columns but y, which are the levels
-    # that are neither absorbed nor baselines, and then the features.
+    # that have a column of their own, and then the features.
     places: NDArray[np.intp] | None = None
 
 

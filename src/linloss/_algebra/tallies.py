@@ -50,6 +50,15 @@ class Tally(NamedTuple):
         is_first[1:] = (self.codes[1:, :n_roles] != self.codes[:-1, :n_roles]).any(axis=1)
         return np.flatnonzero(is_first)
 
+    def bounds(self, n_roles: int) -> NDArray[np.intp]:
+        """Give those starts, and then the end."""
+        return np.append(self.starts(n_roles), len(self.codes))
+
+    def positions(self, n_roles: int) -> NDArray[np.intp]:
+        """Say, for each record, how many other such combinations come before its own."""
+        counts = np.diff(self.bounds(n_roles))
+        return np.arange(len(counts)).repeat(counts)
+
     def combined(self) -> "Tally":
         """Sort the records by their codes, and add up those that have the same."""
         order = _sorting_order(self.codes)

@@ -8,6 +8,7 @@ import numbers
 import re
 import unicodedata
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,8 @@ def as_level(value: Any) -> Hashable:
         )
     if isinstance(value, np.bool_):
         return bool(value)
+    if type(value).__name__ in ("Interval", "Period"):  # These come from pandas.
+        return _from_text(str(value))
     if type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):
         return None
     if isinstance(value, datetime.date | np.datetime64):
@@ -56,26 +59,35 @@ def as_level(value: Any) -> Hashable:
 
 
 def as_group_key(value: Any) -> Hashable:
-    """Do as `as_level` does, and take dates too. A time of midnight with no zone is its date."""
-    if isinstance(value, str) or type(value).__name__ == "Period":
-        value = _from_text(value if isinstance(value, str) else str(value))
-        if not (isinstance(value, str) and value[4:5] == "-" and re.fullmatch(_DATE, value)):
-            return value  # type: ignore[no-any-return]
-        try:
-            value = datetime.datetime.fromisoformat(value)
-        except ValueError:
-            return value  # type: ignore[no-any-return]
-    elif isinstance(value, np.datetime64):
-        value = value.astype("datetime64[us]").item()
-    if not isinstance(value, datetime.date) or value != value:
+    """Do as `as_level` does, and take dates and times too."""
+    if isinstance(value, str):
+        key = _from_text(value)
+        if isinstance(key, str) and key[4:5] == "-" and re.fullmatch(_DATE, key):
+            with suppress(ValueError):
+                return _from_time(datetime.datetime.fromisoformat(key))
+        return key
+    if not isinstance(value, datetime.date | np.datetime64):
         return as_level(value)
-    if (
-        isinstance(value, datetime.datetime)
-        and not value.tzinfo
-        and value.time() == value.min.time()
-    ):
-        return value.date()
-    return value
+    if value != value:
+        return None
+    if isinstance(value, np.datetime64):
+        time = value.astype("datetime64[us]")
+        is_finer, value = time != value, time.item()
+    else:
+        is_finer = getattr(value, "nanosecond", 0) > 0
+    if is_finer:
+        raise value_error("a time must be a whole number of microseconds to be a key: round it")
+    return _from_time(value) if isinstance(value, datetime.datetime) else value
+
+
+def _from_time(time: datetime.datetime) -> datetime.date:
+    """Midnight with no zone is its date. A zone gives way to its offset, since an hour that
+    summer time repeats would else be equal to itself."""
+    if (offset := time.utcoffset()) is not None:
+        return datetime.datetime.combine(time.date(), time.time(), datetime.timezone(offset))
+    if time.time() == datetime.time():
+        return time.date()
+    return datetime.datetime.combine(time.date(), time.time())
 
 
 def not_whole() -> str:
@@ -101,11 +113,13 @@ def as_text(key: Hashable) -> str:
 
 
 def ranks(keys: Sequence[Hashable]) -> NDArray[np.intp]:
-    """Give each key's place once they are sorted: as numbers if all are, and else as text."""
+    """Give each key's place once sorted: as numbers or as times if all are, and else as text."""
     order: Any
     if (kinds := set(map(type, keys))) <= {int, bool}:
         numbers = np.array(keys)  # NumPy would round integers from 2⁶³ on into floats.
         order = np.argsort(np.array(keys, object) if numbers.dtype.kind == "f" else numbers)
+    elif kinds == {datetime.datetime} and all(key.tzinfo for key in keys):  # type: ignore[attr-defined]
+        order = np.argsort(np.array(keys, object))
     else:
         texts: Any = keys if kinds == {str} else list(map(as_text, keys))
         order = sorted(range(len(keys)), key=texts.__getitem__)

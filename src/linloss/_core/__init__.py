@@ -7,6 +7,8 @@ from linloss._core._driver import Numbering as Numbering
 from linloss._core._driver import Totals as Totals
 from linloss._core._driver import add_by_code as add_by_code
 from linloss._core._driver import add_to_records as add_to_records
+from linloss._core._driver import back_substitute as back_substitute
+from linloss._core._driver import centred_sums as centred_sums
 from linloss._core._driver import count_sums as count_sums
 from linloss._core._driver import deal_folds as deal_folds
 from linloss._core._driver import factor_within_levels as factor_within_levels
@@ -16,3 +18,4 @@ from linloss._core._driver import reads_in_place as reads_in_place
 from linloss._core._driver import shortcut as shortcut
 from linloss._core._driver import summary_totals as summary_totals
 from linloss._core._driver import translate as translate
+from linloss._core._driver import vector_lengths as vector_lengths

@@ -191,6 +191,7 @@ cdef struct Tallying:
     double* table
     Py_ssize_t n_codes
     int n_shares
+    int share_shift  # A code's share is in its bits from this one on.
     const int32_t* codes
     Py_ssize_t n_rows
     double rows_before

@@ -5,7 +5,7 @@ from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.float cimport PyFloat_AsDouble
 from cpython.pycapsule cimport PyCapsule_GetPointer
-from libc.math cimport NAN, fma, isfinite
+from libc.math cimport NAN, fma, hypot, isfinite, sqrt
 from libc.stdint cimport int8_t, int16_t, uint8_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc, realloc
 from libc.string cimport memcpy, memset
@@ -45,4 +45,5 @@ include "driver/run.pxi"
 include "driver/numbering.pxi"
 include "driver/by_code.pxi"
 include "driver/folds.pxi"
+include "driver/small_algebra.pxi"
 include "driver/shortcut.pxi"

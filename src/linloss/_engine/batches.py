@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from linloss._core import Batch
 from linloss._inputs.data import Data
 from linloss._inputs.faults import check_codes
-from linloss._sources.coder import Coder
+from linloss._sources.coder import MISSING, Coder, Codes
 from linloss._sources.keys import FOLD, Key
 from linloss._sources.source import Placed, Source
 
@@ -37,14 +37,28 @@ def _coded(source: Source, data: Data, others: Mapping[Key, Coder]) -> Iterator[
     for batch, place, codes in source.batches(coders):
         gappy = [role for role in coders if coders[role].has_gaps and codes[role].min() < 0]
         for role in gappy:
+            if role in data.levels and data.weighted:
+                _excuse_rows_of_no_weight(batch, role, codes[role], data)
             # A key that an earlier pass did not keep has only rows of no weight.
-            is_checked = not coders[role].is_open and role not in data.levels
-            check_codes(role, codes[role], coders[role], place, data.skip or is_checked)
+            is_later_pass = not coders[role].is_open and role not in data.levels
+            check_codes(role, codes[role], coders[role], place, data.skip or is_later_pass)
+            np.maximum(codes[role], MISSING, out=codes[role])
         # A level of the model that has no code is NaN in X already.
         lacking = [codes[role] < 0 for role in gappy if role not in data.levels]
         if lacking and data.skip:
             batch = _without_y(batch, np.logical_or.reduce(lacking))
         yield Placed(batch, place, codes)
+
+
+def _excuse_rows_of_no_weight(batch: Batch, role: Key, codes: Codes, data: Data) -> None:
+    """A fit gives no weight to a level that only such rows have, so any level may stand for it."""
+    X, _, sample_weight = batch.inputs()
+    s = Batch(batch.n_rows, [sample_weight]).copy_rows(0, batch.n_rows)["X"][:, 0]
+    rows = (codes < MISSING) & (s == 0) & bool(data.levels[role])
+    codes[rows] = 0
+    for column, name in zip(X if isinstance(X, list) else X.T, data.columns or (), strict=True):
+        if name == role:
+            column[rows] = 0
 
 
 def _without_y(batch: Batch, rows: NDArray[np.bool_]) -> Batch:

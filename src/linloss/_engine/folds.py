@@ -37,7 +37,7 @@ def dealt_groups(data: Data, groups: Grouped, n_folds: int, seed: int) -> tuple[
     """Deal the sorted groups to folds as rows are dealt, and add up each fold's tallies."""
     fold_of, n_roles, by_name = deal_folds(n_folds, seed, 0, len(groups)), len(data.by), {}
     for name, tally in groups.tallies.by_name.items():
-        folds = fold_of.repeat(np.diff(tally.starts(n_roles), append=len(tally.codes)))
+        folds = fold_of[tally.positions(n_roles)]
         codes = np.column_stack([folds, tally.codes[:, n_roles:]])
         by_name[name] = tally._replace(roles=(FOLD, *name), codes=codes)
     keys = {**groups.tallies.keys, FOLD: range(n_folds)}

@@ -1,6 +1,6 @@
 """The totals of a summary, by sums of products where these are as accurate as a QR factorisation.
 
-Sums of products take a third of the time, but their rounding grows with the square of the
+Sums of products take half the time or less, but their rounding grows with the square of the
 condition number. Two things keep it small. A batch is factorised by QR unless its features are
 shown to be well conditioned. And y is replaced by the residual of a rough fit, since a y that the
 features almost explain would be ill conditioned whatever they are.
@@ -20,7 +20,7 @@ from linloss._inputs.data import Data
 from linloss._sources.source import Rows, Source
 
 # Below these sizes, the QR factorisation is about as quick.
-_FEWEST_FEATURES = 4
+_FEWEST_FEATURES = 16
 _FEWEST_PRODUCTS = 1 << 22
 _ROWS_PER_FEATURE = 8  # This many are needed too, and give the rough fit.
 _SMALLEST_SQUARE = 1e-250  # Below this, products have lost digits to underflow.

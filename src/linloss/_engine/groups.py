@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from linloss._algebra.products import check_range
+from linloss._algebra.moments import Moments
+from linloss._algebra.products import SMALLEST_SUM, check_range
 from linloss._algebra.tallies import Tallies
 from linloss._base.types import Floats
 from linloss._core import Totals
@@ -15,7 +16,7 @@ from linloss._engine.passes import job_for
 from linloss._engine.records import Wanted
 from linloss._engine.tallying import CodesOf, Plan, tally
 from linloss._inputs.data import Data
-from linloss._inputs.faults import finite
+from linloss._inputs.faults import finite, underflow
 from linloss._inputs.line_up import Candidates
 from linloss._inputs.sizes import KeysByRole, check_fit_size, check_key_counts
 from linloss._sources.keys import Key
@@ -97,6 +98,9 @@ def tally_products(data: Data) -> Tallies:
     tallies = tally(data, plan).sorted()
     check_size(tallies.keys, len(tallies.by_name[()].codes))  # Partitions were checked apart.
     check_range(tallies.by_name[()].sums)
+    sizes = Moments(tallies.totals).stack.sizes()  # These show squares that underflow to 0.
+    if ((sizes > 0) & (sizes < SMALLEST_SUM**0.5)).any():
+        raise underflow()
     for role in data.categories:
         check_range(tallies.by_name[(role,)].sums[..., :1])
     return tallies

@@ -107,9 +107,11 @@ def _scored_rows(
     def mapped(row_map: RowMap) -> Floats:
         return row_map.apply(rows, codes_of(roles), lambda role: codes_of((*roles, role)))
 
-    errors = mapped(maps[0])
+    of_errors, leverages, drifts = (*maps, None, None)[:3]  # The last two come with a ridge of 0.
+    assert of_errors is not None
+    errors = mapped(of_errors)
     is_seen = ~np.isnan(errors[0])
-    if len(maps) > 1 and maps[2].constant.size:
-        is_seen &= (np.abs(mapped(maps[2])) <= 1 + lengths(mapped(maps[1]))).all(axis=0)
+    if drifts is not None and leverages is not None and drifts.constant.size:
+        is_seen &= (np.abs(mapped(drifts)) <= 1 + lengths(mapped(leverages))).all(axis=0)
     y = scale.y_of(rows)
     return {(roles, "scored"): np.vstack([errors**2, y, y**2, scale.shares_of(rows) * is_seen]).T}

@@ -83,6 +83,9 @@ class _Models(NamedTuple):
     order: NDArray[np.intp]
     is_alone: Mapping[Key, NDArray[np.bool_]]  # For each level, whether it has only one row.
     needs_equal_weights: bool
+    # With a ridge of 0, the leverage from the categories alone, if there are several. Where it is
+    # 1, the row is the only link between its levels, so the other rows do not determine it.
+    of_categories: RowMap | None
 
 
 def left_out_sums(data: Data, block: Block, methods: Sequence[Method], scale: Scale) -> RowSums:
@@ -100,9 +103,17 @@ def left_out_sums(data: Data, block: Block, methods: Sequence[Method], scale: Sc
         np.array([[*mapped, *others].index(method) for method in methods]),
         {role: block.tallies.by_name[role,].counted(N_USED) == 1 for role in levels},  # type: ignore[union-attr]
         any(method.ridge for method in mapped),
+        _of_categories(block) if not all(method.ridge for method in methods) else None,
     )
     nothing = RowSums.of(np.empty(0), np.empty(0), np.empty((len(methods), 0)))
     return sum_over_rows(data, Known(levels, {}), partial(_row_sums, models, scale, n), nothing)
+
+
+def _of_categories(block: Block) -> RowMap | None:
+    if not isinstance(block, LevelMoments) or len(block.levels) < 2:
+        return None
+    alone = block.select([])
+    return leverage_map(alone, solve(alone, Method()))
 
 
 def _spectrum(stack: Stack, methods: Sequence[Method]) -> _Spectrum:
@@ -149,6 +160,9 @@ def _row_sums(
     errors, leverages = parts[0] if len(parts) == 1 else np.hstack(parts)[:, models.order]
     for role, is_alone in models.is_alone.items():
         is_scored &= ~is_alone[codes_of((role,))]
+    if models.of_categories:
+        mapped = models.of_categories.apply(rows[:, -2:], None, lambda role: codes_of((role,)))
+        is_scored &= shares * np.einsum("ij,ij->j", mapped, mapped) < 1 - 1e-12
     is_doubtful = is_scored & ~(leverages.max(axis=0) < _DOUBTFUL_LEVERAGE)
     is_scored &= ~is_doubtful
     losses = np.square(errors / ((1 - leverages) * (scale.spread_of_y or 1)))

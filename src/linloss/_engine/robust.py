@@ -7,12 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linloss._algebra.grouped import Block, Grouped, solve
-from linloss._algebra.level_moments import LevelMoments
-from linloss._algebra.level_solution import places_of_b
 from linloss._algebra.row_maps import RowMap, end_to_end, error_map, leverage_map, side_by_side
-from linloss._algebra.sandwich import deviations, scatter_of_clusters, scatter_of_rows
+from linloss._algebra.sandwich import scatter_of_rows, with_clustered_errors, with_hc3_errors
 from linloss._algebra.solution import Solution, Solved
-from linloss._algebra.tallies import Tallies, Tally
+from linloss._algebra.tallies import Tallies
 from linloss._base.types import Floats
 from linloss._engine.coding import Known, Roles
 from linloss._engine.passes import job_for
@@ -23,8 +21,6 @@ from linloss._inputs.method import Method
 from linloss._sources.keys import Key
 
 _ALMOST_ONE = 1 - 1e-10  # A leverage above this is 1 but for rounding.
-# A parameter rests on the rows of leverage 1 if they give more than this share of its sensitivity.
-_RESTS = 1e-6
 
 
 class Scope(NamedTuple):
@@ -70,7 +66,7 @@ def with_robust_errors(
 
 def _terms_of(scope: Scope) -> _Terms:
     maps = [side_by_side([error_map(*each), leverage_map(*each)]) for each in scope.blocks]
-    rmse = np.sqrt(np.concatenate([solved.solution.mean_loss for _, solved in scope.blocks]))
+    rmse = np.concatenate([solved.problem.residual for _, solved in scope.blocks])
     rmse[rmse == 0] = np.inf
     return _Terms(scope.roles, end_to_end(maps), rmse, scope.weights, scope.weight_exponent)
 
@@ -119,88 +115,35 @@ def _robust(
     scope: Scope, tallies: Tallies, absorbed: Key | None, intercept: bool
 ) -> Iterator[Solution]:
     by_name = {name: each.combined() for name, each in tallies.by_name.items()}
-    first_group = first_cell = 0
+    groups = cells = slice(0)
     for block, solved in scope.blocks:
-        (n_groups, n_levels), solution = solved.own.shape, solved.solution
+        n_groups, n_levels = solved.own.shape
         groups, cells = (
-            slice(first_group, first_group + n_groups),
-            slice(first_cell, first_cell + n_levels),
+            slice(groups.stop, groups.stop + n_groups),
+            slice(cells.stop, cells.stop + n_levels),
         )
-        first_group, first_cell, found = groups.stop, cells.stop, {}
-        for rows in ("usual", "leverage 1"):
-            products = by_name[scope.roles, rows, None].sums[groups, 0]
-            sums = by_name[scope.roles, rows, absorbed].sums[cells, 0] if absorbed else None
-            scatter = scatter_of_rows(products, sums, solved.problem.w.shape[1])
-            found[rows] = deviations(block, solved, intercept, scatter)
-        rmse = np.sqrt(solution.mean_loss)[:, None]
-        classical = _errors_of(solution)
-        sensitivities = classical * np.sqrt(solution.freedom)[:, None] / rmse
-        is_open = np.isnan(classical) | (found["leverage 1"] > _RESTS * sensitivities)
-        yield solution.with_errors(
-            np.where(is_open, np.nan, rmse * found["usual"]), solution.freedom
+        usual, of_leverage_one = (
+            scatter_of_rows(
+                by_name[scope.roles, rows, None].sums[groups, 0],
+                by_name[scope.roles, rows, absorbed].sums[cells, 0] if absorbed else None,
+                solved.problem.w.shape[1],
+            )
+            for rows in ("usual", "leverage 1")
         )
+        yield with_hc3_errors(block, solved, intercept, usual, of_leverage_one)
 
 
 def _clustered(
     scope: Scope, tallies: Tallies, absorbed: Key | None, intercept: bool
 ) -> Iterator[Solution]:
-    by_name, n_roles = tallies.sorted().by_name, len(scope.roles)
-    clusters = by_name[scope.roles, "scores", None]
-    bounds = [*clusters.starts(n_roles).tolist(), len(clusters.codes)]
-    by_level = {
-        role: np.append(each.starts(n_roles), len(each.codes))
-        for (roles, _, role), each in by_name.items()
-        if roles == scope.roles and role
+    own = {
+        name[2]: each for name, each in tallies.sorted().by_name.items() if name[0] == scope.roles
     }
+    bounds = {role: each.bounds(len(scope.roles)) for role, each in own.items()}
     first = 0
     for block, solved in scope.blocks:
-        (n_groups, n_levels), solution = solved.own.shape, solved.solution
-        own = bounds[first : first + n_groups + 1]
-        sums, n_clusters = clusters.sums[own[0] : own[-1], 0], np.diff(own)
-        cells = {
-            role: by_name[scope.roles, "scores", role].take(slice(*starts[first : first + 2]))
-            for role, starts in by_level.items()
-        }
-        if absorbed:
-            parts = _cells_of(cells[absorbed])
-        else:
-            parts = sums[:, -1], np.arange(len(sums)), np.arange(n_groups).repeat(n_clusters)
-        g, starts = sums[:, 1 : 1 + solved.problem.w.shape[1]], [each - own[0] for each in own]
-        E, of_cluster, of_level = parts
-        scatter = scatter_of_clusters(g, starts, E, of_cluster, of_level.astype(np.int32), n_levels)
-        errors, n_nested = deviations(block, solved, intercept, scatter), 0
-        if isinstance(block, LevelMoments):
-            nested = [role for role in cells if len(cells[role].codes) == len(block.levels[role])]
-            n_nested = _leave_nested_out(block, nested, intercept, errors[0])
-        n = solution.freedom + solution.rank
-        factors = n_clusters / (n_clusters - 1) * (n - 1) / (solution.freedom + n_nested)
-        errors *= np.sqrt(factors * solution.mean_loss)[:, None]
-        errors[np.isnan(_errors_of(solution)) | (n_clusters < 2)[:, None]] = np.nan
-        yield solution.with_errors(errors, n_clusters - 1)
-        first += n_groups
-
-
-def _cells_of(tally: Tally) -> tuple[Floats, Any, Any]:
-    """Give one group's E by cluster and level, with the position of each cluster and level."""
-    counts = np.diff(tally.starts(len(tally.roles) - 1), append=len(tally.codes))
-    levels = np.unique(tally.codes[:, -1], return_inverse=True)[1]
-    return tally.sums[:, 0, 1], np.arange(len(counts)).repeat(counts), levels
-
-
-def _leave_nested_out(
-    moments: LevelMoments, nested: list[Key], intercept: bool, errors: Floats
-) -> int:
-    """Undefine the errors that categories nested in the clusters spoil, and count their levels.
-
-    The errors of each such level add up to 0 in its one cluster, so nothing tells its variance.
-    """
-    nested = [role for role in nested if len(moments.levels[role]) > 1]
-    if not nested:
-        return 0
-    for places in (places_of_b(moments, intercept), *(moments.places[role] for role in nested)):
-        errors[places] = np.nan
-    return int(solve(moments.select([], nested), Method()).solution.rank[0]) - 1
-
-
-def _errors_of(solution: Solution) -> Floats:
-    return np.column_stack([solution.w_standard_error, solution.b_standard_error])
+        last = first + len(solved.own)
+        sums = {role: each.take(slice(*bounds[role][[first, last]])) for role, each in own.items()}
+        starts = bounds[None][first : last + 1] - bounds[None][first]
+        yield with_clustered_errors(block, solved, intercept, sums, starts)
+        first = last

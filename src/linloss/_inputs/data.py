@@ -16,6 +16,7 @@ from linloss._inputs.pairing import check_indexes, check_pairing
 from linloss._inputs.slips import add_hint_from_shapes
 from linloss._inputs.theta import Thetas
 from linloss._sources.coder import Codes
+from linloss._sources.files.names import loosely
 from linloss._sources.files.table import Files
 from linloss._sources.keys import Key, open_keys
 from linloss._sources.memory import MemoryTable
@@ -207,10 +208,12 @@ class _Inputs:
                 "dict of columns",
                 categories=Argument("categories"),
             )
-        if features is None and any(map(is_name, self._roles.values())):
+        if features is None and is_name(self._roles["y"]):
             features = ()
         elif features is None:
-            features = tuple(name for name in self._X.column_names() if name not in names)
+            columns = self.offer().all_names(Option("features", example="[names]"))
+            taken = set(map(loosely, names))
+            features = tuple(name for name in columns if loosely(name) not in taken)
         roles = category_roles(names, features)
         self._categories, self._roles = tuple(roles), self._roles | roles
         return features

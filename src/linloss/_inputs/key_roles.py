@@ -19,6 +19,8 @@ def group_roles(argument: str, given: Any, X: Table | Values) -> dict[Key, Any]:
     """Give each column of keys its role. `given` is a name, a list of names, or N keys."""
     if given is None:
         return {}
+    if type(given).__name__ == "Index" and len(given) <= _FEW_NAMES:  # It may be df.columns[:2].
+        given = list(given)
     if isinstance(given, list | tuple) and not isinstance(X, Values) and _are_names(given, X):
         if not given:
             raise value_error(

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from linloss._base.errors import type_error
 from linloss._model.theta import Theta
 
 
@@ -13,6 +14,11 @@ def as_theta(model: Any) -> Theta | None:
         return model
     if isinstance(theta := getattr(model, "theta", None), Theta):
         return theta
+    if type(model).__name__ in ("Groups", "Validation"):
+        raise type_error(
+            "a {kind} is not one model: pass a group's fit or .overall, or a validation's .fit",
+            kind=type(model).__name__,
+        )
     is_estimator = hasattr(type(model), "fit") and hasattr(type(model), "get_params")
     return Theta.from_estimator(model) if is_estimator else None
 

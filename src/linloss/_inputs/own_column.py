@@ -5,13 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from linloss._base.errors import value_error
+from linloss._base.errors import Argument, value_error
 from linloss._inputs.data import Data
 from linloss._inputs.kinds import is_dask
+from linloss._sources.files.names import loosely
 
 
 def check_not_own_column(equal_to_y: Iterable[int], X: Any, y: Any, data: Data) -> None:
     """Refuse a feature that equals y in every row, unless y is known to be another column."""
+    name_of_y = _name_of(y) if data.categories and data.target is None else None
+    for role in data.categories:
+        if name_of_y is not None and loosely(name_of_y) == loosely(role.name):
+            raise value_error(
+                "{argument} must not include the target {y!r}, which would fit itself",
+                argument=Argument("categories"),
+                y=name_of_y,
+            )
     for position in equal_to_y:
         name = position if data.columns is None else data.columns[position]
         if data.target is None and _is_own_column(position, name, X, y, data):
@@ -25,7 +34,7 @@ def check_not_own_column(equal_to_y: Iterable[int], X: Any, y: Any, data: Data) 
 
 def _is_own_column(position: int, name: Hashable, X: Any, y: Any, data: Data) -> bool:
     if data.columns is not None and (name_of_y := _name_of(y)) is not None:
-        return str(name_of_y).strip().casefold() == str(name).strip().casefold()
+        return loosely(name_of_y) == loosely(name)
     if data.n_features == 1:
         return False  # The line y = x is a fair exercise.
     if isinstance(X, np.ndarray) and not X.dtype.names:

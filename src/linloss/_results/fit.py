@@ -267,7 +267,7 @@ def by_name(
 ) -> Any:
     """Give a flat w the form that users see: a dict, if the features have names."""
     if names is None:
-        return values
+        return values.copy()
     remaining = iter(values.tolist())
     named: dict[Hashable, Any] = dict(zip(names, remaining, strict=False))
     for name, levels in categories.items():

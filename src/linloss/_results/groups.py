@@ -159,8 +159,6 @@ def _as_array(keys: Sequence[Any]) -> NDArray[Any]:
     kinds = {kind.__name__ for kind in set(map(type, keys))}
     if kinds == {"bool"} or (kinds <= {"int", "bool"} and -(2**63) <= keys[0] <= keys[-1] < 2**63):
         return np.array(keys)
-    if kinds <= {"date", "datetime", "Timestamp"} and not any(
-        getattr(key, "tzinfo", None) or getattr(key, "nanosecond", 0) for key in keys
-    ):
+    if kinds <= {"date", "datetime"} and not any(getattr(key, "tzinfo", None) for key in keys):
         return np.array(keys, "datetime64[D]" if kinds == {"date"} else "datetime64[us]")
     return np.array(keys if kinds == {"str"} else list(map(as_text, keys)), object)

@@ -49,7 +49,10 @@ def _numbered_pandas(keys: Any) -> list[Numbered]:
 
 def _numbered_polars(keys: Any) -> list[Numbered]:
     def values_at(rows: NDArray[np.intp]) -> list[Any]:
-        return list(keys.gather(rows).to_list())
+        chosen = keys.gather(rows)
+        if getattr(keys.dtype, "time_unit", None) == "ns" and (chosen.to_physical() % 1000).max():
+            return list(chosen.to_numpy())  # Python's times would drop the nanoseconds.
+        return list(chosen.to_list())
 
     polars = kinds.get_polars()
     absent = keys.is_null().to_numpy() if keys.null_count() else None

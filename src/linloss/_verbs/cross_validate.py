@@ -91,9 +91,7 @@ def _k_fold(
 ) -> _Scores:
     if len(folds) < 2:
         raise nothing_to_score()
-    plain = [method for method in methods if not method.ridge]
-    rank = summary._solved(plain[0]).solution.rank.item() if plain else 0
-    held = losses_from_moments(folds, methods, rank)
+    held = losses_from_moments(folds, methods, _plain_rank(summary, methods))
     if held is None:
         check_can_read_twice(data, "cross_validate")
         held = losses_from_rows(data, folds, methods, scale)
@@ -114,6 +112,8 @@ def _k_fold(
 def _leave_one_out(
     data: Data, summary: Summary, methods: Sequence[Method], scale: Scale
 ) -> _Scores:
+    if _plain_rank(summary, methods) == summary.n:  # No row lies in the span of the others.
+        raise nothing_to_score()
     sums, unit = (
         left_out_sums(data, summary._block(), methods, scale),
         (scale.spread_of_y or 1) ** 2,
@@ -129,6 +129,12 @@ def _leave_one_out(
     means, (total, squares) = sums.weighted[1:] / sums.weighted[0], sums.plain
     errors = _standard_errors(sums.n, (squares - total * (total / sums.n)).clip(0))
     return _Scores(sums.n, unit * means[2:], unit * errors, means[:2], None)
+
+
+def _plain_rank(summary: Summary, methods: Sequence[Method]) -> int:
+    """Give the rank of all the rows if a ridge value is 0, and else 0."""
+    plain = [method for method in methods if not method.ridge]
+    return int(summary._solved(plain[0]).solution.rank[0]) if plain else 0
 
 
 def _standard_errors(n_folds: int, scatters: Floats) -> Floats:

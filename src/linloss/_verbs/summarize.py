@@ -55,6 +55,13 @@ def summarize(
 
 
 def read_summary(X: Any, y: Any, data: Data) -> tuple[Summary, Moments, "Grouped | None"]:
+    """Summarise, and refuse a feature that turns out to be y itself."""
+    summary, moments, groups = summaries_of(data)
+    check_not_own_column(moments.features_equal_to_y(), X, y, data)
+    return summary, moments, groups
+
+
+def summaries_of(data: Data) -> tuple[Summary, Moments, "Grouped | None"]:
     """Give the summary of all the rows, their moments without categories, and any groups'."""
     check_fit_size(data.n_features, {}, {}, 1)
     groups = None
@@ -64,7 +71,6 @@ def read_summary(X: Any, y: Any, data: Data) -> tuple[Summary, Moments, "Grouped
 
         groups = Grouped(tally_products(data))
     moments = Moments(total_summary(data) if groups is None else groups.tallies.totals)
-    check_not_own_column(moments.features_equal_to_y(), X, y, data)
     counts = moments.n, moments.n_skipped, data.n_features
     summary = Summary(*counts, data.names, {}, data.target, data.columns, moments)
     if groups is not None and data.categories:

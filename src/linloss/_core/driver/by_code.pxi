@@ -61,9 +61,13 @@ def add_by_code(
         column = range(rows.shape[1])[columns[i]]
         addresses[i] = <size_t>&rows[0, column]
     cdef Py_ssize_t n_threads = threads_for(<double>n_rows * n_sums)
-    tallying.n_shares = 1  # A power of two, so that a code's last bits tell its share.
+    tallying.n_shares = 1  # A power of two, so that some bits of a code tell its share.
     while 2 * tallying.n_shares <= min(n_threads, table.shape[0]):
         tallying.n_shares *= 2
+    # Processors fetch the memory around a record too, so neighbours go to the same thread.
+    tallying.share_shift = 0
+    while 6 * tallying.n_shares << tallying.share_shift <= min(table.shape[0], 400):
+        tallying.share_shift += 1
     tallying.terms, tallying.n_terms, tallying.n_sums = TERMS[terms], padded(n_columns + 1), n_sums
     tallying.table, tallying.n_codes = &table[0, 0], table.shape[0]
     tallying.codes, tallying.n_rows, tallying.rows_before = &codes[0], n_rows, rows_before

@@ -44,11 +44,12 @@ cdef inline Py_ssize_t choose_rows(
     cdef Py_ssize_t row, n = 0
     cdef const int32_t* codes = tallying.codes
     cdef uint32_t code, n_codes = <uint32_t>tallying.n_codes, mask = tallying.n_shares - 1
+    cdef int shift = tallying.share_shift
     prefetch_bytes(<size_t>(codes + first) + 2 * TILE * 4, TILE * 4)
     for row in range(first, min(first + TILE, tallying.n_rows)):
         code = <uint32_t>codes[row]
         rows[n] = <int32_t>row
-        n += ((code & mask) == <uint32_t>share) & (code < n_codes)
+        n += ((code >> shift & mask) == <uint32_t>share) & (code < n_codes)
     return n
 
 
