@@ -65,7 +65,7 @@ def test_each_group_is_its_rows_alone(verb, n, by):
         if verb == "summarize":
             assert result.mean_loss(W, 1) == pytest.approx(alone.mean_loss(W, 1))
     whole = VERBS[verb](table, **options)
-    if verb == "fit levels":
+    if verb.startswith(("fit", "summarize")):
         assert_close(groups.overall.to_dict(), whole.to_dict())
     else:
         assert groups.overall == whole

@@ -74,6 +74,11 @@ class Grouped:
         n = tallies.by_name[()].counted(N_USED).item()
         return LevelMoments(tallies.with_counts_only(n, n_skipped), self.absorbed)
 
+    def overall(self) -> Moments:
+        """Give the moments of the features and of y in all the rows."""
+        products = self.products.without_roles(len(self.products.roles)).combined()
+        return self._plain_moments(products, self.tallies.totals.n_skipped)
+
     def pooled(self) -> LevelMoments:
         """Add the groups up, where there are categories."""
         n_roles = len(self.products.roles)
@@ -81,14 +86,17 @@ class Grouped:
         return self.level_moments(by_name, self.tallies.totals.n_skipped)
 
     def moments(self, group: int) -> Moments | LevelMoments:
-        block = self.block(span := slice(group, group + 1))
-        if isinstance(block, LevelMoments):
-            return block
-        n, n_skipped = (count.item() for count in self.counts(span))
-        weight = float(self.products.sums[group, 0, 0]), self.tallies.weight_exponent
-        return Moments.of_parts(
-            n, n_skipped, *weight, block.R[0], block.means[0], block.means_lo[0]
-        )
+        span = slice(group, group + 1)
+        if self.absorbed is None:
+            return self._plain_moments(self.products.take(span), self.counts(span)[1].item())
+        block = self.block(span)
+        assert isinstance(block, LevelMoments)
+        return block
+
+    def _plain_moments(self, products: Tally, n_skipped: int) -> Moments:
+        n, R, means, means_lo = stack_of(products)
+        weight = float(products.sums[0, 0, 0]), self.tallies.weight_exponent
+        return Moments.of_parts(n.item(), n_skipped, *weight, R[0], means[0], means_lo[0])
 
     def records(self, name: Any, groups: slice) -> slice:
         """Find these groups' records in a tally."""

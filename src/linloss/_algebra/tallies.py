@@ -82,7 +82,7 @@ class Tally(NamedTuple):
         add_to_records(sums := self.sums.copy(), targets, other.sums)
         if self.counts is None or other.counts is None:
             return self._replace(sums=sums)
-        return self._replace(sums=sums, counts=_added_counts(self.counts, other.counts, targets))
+        return self._replace(sums=sums, counts=added_counts(self.counts, other.counts, targets))
 
     def recoded(self, new_codes: Mapping[Key, Any]) -> "Tally":
         codes = np.empty_like(self.codes)
@@ -106,7 +106,7 @@ def _sorting_order(codes: Codes) -> NDArray[np.intp]:
     return np.argsort(codes @ np.array(strides, np.int64))
 
 
-def _added_counts(counts: Floats, others: Floats, targets: Codes) -> Floats:
+def added_counts(counts: Floats, others: Floats, targets: Codes) -> Floats:
     """Add the numbers of rows, and keep the highest peak, at the first row that has it."""
     both, owners = np.vstack([counts, others]), np.append(np.arange(len(counts)), targets)
     added, through = counts.copy(), both[:, ROWS_THROUGH_PEAK]

@@ -1,11 +1,12 @@
 """The compiled core: it turns a batch of rows into totals that merge. The loop is in loop.pxi."""
 
+from linloss._core._driver import N_COPIES as N_COPIES
 from linloss._core._driver import TILE_ROWS as TILE_ROWS
+from linloss._core._driver import Adding as Adding
 from linloss._core._driver import Batch as Batch
 from linloss._core._driver import Job as Job
 from linloss._core._driver import Numbering as Numbering
 from linloss._core._driver import Totals as Totals
-from linloss._core._driver import add_by_code as add_by_code
 from linloss._core._driver import add_to_records as add_to_records
 from linloss._core._driver import back_substitute as back_substitute
 from linloss._core._driver import centred_sums as centred_sums

@@ -10,6 +10,7 @@ cdef enum:
     PITCH = 264  # Doubles from one scratch column to the next, so that they share no cache set.
     PANEL = 32  # Columns of a tile that are loaded together.
     PACK = 128  # Candidates that share one loading of a tile.
+    COPIES = 8  # The records of the first groups or levels are kept this many times over.
     FEW_MOMENTS = 16  # More columns than this are factorised eight at a time.
 
 cdef enum Kind:
@@ -189,15 +190,17 @@ cdef struct Tallying:
     Py_ssize_t n_terms  # For each row, padding included.
     Py_ssize_t n_sums  # For each code, padding included.
     double* table
+    Py_ssize_t first_code  # Only the rows with a code from this one up to `n_codes` are taken.
     Py_ssize_t n_codes
     int n_shares
     int share_shift  # A code's share is in its bits from this one on.
     const int32_t* codes
     Py_ssize_t n_rows
     double rows_before
-    const double** columns
+    const double* rows
+    Py_ssize_t pitch  # From one column of the rows to the next.
+    const Py_ssize_t* columns  # Those that give the terms, and then that of s.
     Py_ssize_t n_columns
-    const double* s
     bint weighted  # If not, s is 1, or 0 in a row that is skipped.
     double weight_scale
 

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, TypeAlias, final
 
 import numpy as np
@@ -9,6 +9,7 @@ _Floats: TypeAlias = NDArray[np.float64]
 _Codes: TypeAlias = NDArray[np.int32]
 
 TILE_ROWS: int
+N_COPIES: int
 
 @final
 class Kernel:
@@ -39,6 +40,22 @@ class Totals:
     def moments(self) -> tuple[_Floats, _Floats]: ...
 
 @final
+class Adding:
+    has_further_codes: bool
+    def __init__(
+        self,
+        terms: str,
+        columns: NDArray[np.intp],
+        codes: _Codes,
+        copies: _Floats,
+        table: _Floats,
+        weighted: bool,
+        weight_scale: float,
+        rows_before: int,
+    ) -> None: ...
+    def add(self, rows: _Floats, first_row: int, to_copies: bool) -> None: ...
+
+@final
 class Job:
     block_rows: int
     n_outputs: int
@@ -53,7 +70,12 @@ class Job:
     ) -> None: ...
     def start(self) -> Totals: ...
     def run(
-        self, batch: Batch, totals: Totals, out: _Floats | None = None, rows: range | None = None
+        self,
+        batch: Batch,
+        totals: Totals,
+        out: _Floats | None = None,
+        rows: range | None = None,
+        addings: tuple[Adding, ...] = (),
     ) -> range | None: ...
 
 @final
@@ -82,16 +104,6 @@ def back_substitute(R: _Floats, columns: _Floats) -> _Floats: ...
 def centred_sums(sums: _Floats, means: _Floats, means_lo: _Floats) -> _Floats: ...
 def padded(n: int) -> int: ...
 def count_sums(terms: str, n_columns: int) -> int: ...
-def add_by_code(
-    terms: str,
-    table: _Floats,
-    codes: _Codes,
-    rows: _Floats,
-    columns: Sequence[int],
-    weighted: bool,
-    weight_scale: float,
-    rows_before: int,
-) -> None: ...
 def add_to_records(sums: _Floats, codes: _Codes, terms: _Floats) -> None: ...
 def factor_within_levels(
     products: _Floats, level_sums: _Floats, level_weights: _Floats, noise: _Floats

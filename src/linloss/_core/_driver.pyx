@@ -27,6 +27,7 @@ cdef extern from "system.h" nogil:
     int vector_level()
 
 TILE_ROWS = TILE
+N_COPIES = COPIES
 
 cdef object ndarray = np.ndarray
 cdef object empty = np.empty
@@ -39,11 +40,12 @@ include "driver/arrow.pxi"
 include "driver/lists.pxi"
 include "driver/task.pxi"
 include "driver/totals.pxi"
+include "driver/by_code.pxi"
 include "driver/job.pxi"
 include "driver/threads.pxi"
 include "driver/run.pxi"
 include "driver/numbering.pxi"
-include "driver/by_code.pxi"
+include "driver/factor.pxi"
 include "driver/folds.pxi"
 include "driver/small_algebra.pxi"
 include "driver/shortcut.pxi"

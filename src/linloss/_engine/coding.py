@@ -1,6 +1,6 @@
 """The codes of one pass: those of each column of keys, and those of their combinations."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,6 +12,7 @@ from linloss._sources.coder import MISSING, Coder, Codes, PairCoder
 from linloss._sources.keys import FOLD, Key
 
 Roles: TypeAlias = tuple[Key, ...]
+CodesOf: TypeAlias = Callable[[Roles], Codes]  # This gives some roles' codes in the rows at hand.
 
 
 class Known(NamedTuple):
@@ -23,7 +24,7 @@ class Known(NamedTuple):
 
 def known_from(tallies: Tallies) -> Known:
     """Take the groups, and the levels that each has, from sorted tallies named by categories."""
-    combined = [tally for name, tally in tallies.by_name.items() if len(name) < 2]
+    combined = [tally for name, tally in tallies.by_name.items() if len(name) < 2 and tally.roles]
     return Known(tallies.keys, {tally.roles: tally.codes for tally in combined})
 
 
@@ -42,7 +43,7 @@ class Coding:
         self._coders = {role: coder_for(role, keys.get(role)) for role in (*roles, *keys)}
         self._pairs: dict[Roles, PairCoder] = {}
         self._known = combinations
-        for combined, codes in combinations.items():
+        for combined, codes in combinations.items():  # Each gets its place in the list as its code.
             columns = np.ascontiguousarray(codes.T)
             self._codes: dict[Roles, Codes] = dict(zip(zip(combined), columns, strict=True))
             self.codes_of(combined)
@@ -53,6 +54,7 @@ class Coding:
     def take(self, codes: Mapping[Key, Codes], first_row: int, n_rows: int) -> None:
         """Move on to the rows that have these codes, and give them their folds."""
         self._codes = {(role,): each for role, each in codes.items()}
+        self._codes[()] = np.zeros(n_rows, np.int32)  # With no role, all the rows are one group.
         if self._folds is None:
             return
         if groups := self._folds.of_groups:
@@ -71,14 +73,21 @@ class Coding:
                 self._codes[roles][self._codes[roles] >= self.count(roles)] = MISSING
         return self._codes[roles]
 
+    def within(self, span: slice) -> CodesOf:
+        return lambda roles: self.codes_of(roles)[span]
+
     def count(self, roles: Roles) -> int:
         """Say how many codes have been given so far."""
+        if not roles:
+            return 1
         if len(roles) == 1:
             return len(self._coders[roles[0]].keys)
         return len(self._known.get(roles, self._pairs.get(roles, ())))
 
     def combinations(self, roles: Roles) -> Codes:
         """Give, for each code, the codes of its roles."""
+        if not roles:
+            return np.empty((1, 0), np.int32)
         if len(roles) == 1:
             return np.arange(self.count(roles), dtype=np.int32)[:, None]
         if roles in self._known:

@@ -6,15 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from linloss._algebra.moments import Moments
 from linloss._algebra.products import SMALLEST_SUM, check_range
 from linloss._algebra.tallies import Tallies
 from linloss._base.types import Floats
 from linloss._core import Totals
-from linloss._engine.coding import Known, Roles
+from linloss._engine.coding import CodesOf, Known, Roles
 from linloss._engine.passes import job_for
 from linloss._engine.records import Wanted
-from linloss._engine.tallying import CodesOf, Plan, tally
+from linloss._engine.tallying import Plan, tally
 from linloss._inputs.data import Data
 from linloss._inputs.faults import finite, underflow
 from linloss._inputs.line_up import Candidates
@@ -83,7 +82,7 @@ def total_gradients(data: Data, candidates: Candidates) -> tuple[Totals, dict[Ke
 
 
 def tally_products(data: Data) -> Tallies:
-    """Keep what each group's moments need, beside the totals of the task "summary".
+    """Keep what each group's moments need.
 
     The tallies are named by their categories, as `LevelMoments` describes.
     """
@@ -94,11 +93,11 @@ def tally_products(data: Data) -> Tallies:
     for pair in itertools.combinations(data.categories, 2):
         wanted[pair] = Wanted((*data.by, *pair), "weights")
     check_size = partial(_check_size, data.n_features, data.categories, data.by)
-    plan = Plan(job_for("features", data), wanted, job_for("summary", data), check_size)
+    plan = Plan(job_for("features", data), wanted, check_size=check_size)
     tallies = tally(data, plan).sorted()
     check_size(tallies.keys, len(tallies.by_name[()].codes))  # Partitions were checked apart.
     check_range(tallies.by_name[()].sums)
-    sizes = Moments(tallies.totals).stack.sizes()  # These show squares that underflow to 0.
+    sizes = tallies.totals.exact_sums()[:, 0]  # These show squares that underflow to 0.
     if ((sizes > 0) & (sizes < SMALLEST_SUM**0.5)).any():
         raise underflow()
     for role in data.categories:

@@ -22,11 +22,11 @@ from linloss._algebra.stack import Stack, with_y
 from linloss._algebra.tallies import N_USED
 from linloss._algebra.training import training_blocks
 from linloss._base.types import Floats
-from linloss._engine.coding import Roles, known_from
+from linloss._engine.coding import CodesOf, Roles, known_from
 from linloss._engine.held_out import HeldOut, Scale
 from linloss._engine.passes import job_for
 from linloss._engine.records import Wanted
-from linloss._engine.tallying import CodesOf, Plan, tally
+from linloss._engine.tallying import Plan, tally
 from linloss._inputs.data import Data
 from linloss._inputs.faults import finite
 from linloss._inputs.method import Method

@@ -18,9 +18,9 @@ from linloss._algebra.stack import Stack
 from linloss._algebra.tallies import N_USED
 from linloss._base.errors import Option, value_error
 from linloss._base.types import Floats
-from linloss._engine.coding import Known
+from linloss._engine.coding import CodesOf, Known
 from linloss._engine.held_out import Scale
-from linloss._engine.tallying import CodesOf, sum_over_rows
+from linloss._engine.tallying import sum_over_rows
 from linloss._inputs.data import Data
 from linloss._inputs.method import Method
 from linloss._sources.keys import Key

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from linloss._base.types import Floats
-from linloss._core import Job, Totals
+from linloss._core import Adding, Job, Totals
 from linloss._engine.batches import checked_batches
 from linloss._engine.rows import checked_copies
 from linloss._inputs.data import Data
@@ -59,9 +59,10 @@ def run_job(
     totals: Totals,
     out: Floats | None = None,
     rows: range | None = None,
+    addings: tuple[Adding, ...] = (),
 ) -> None:
     batch, place, _ = placed
-    suspects = job.run(batch, totals, out, rows)
+    suspects = job.run(batch, totals, out, rows, addings)
     if suspects is not None:
         # Copying these rows names the bad value, if there is one. If not, a sum has overflowed.
         for _ in checked_copies(batch, suspects, place, data):

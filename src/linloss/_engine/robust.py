@@ -12,10 +12,10 @@ from linloss._algebra.sandwich import scatter_of_rows, with_clustered_errors, wi
 from linloss._algebra.solution import Solution, Solved
 from linloss._algebra.tallies import Tallies
 from linloss._base.types import Floats
-from linloss._engine.coding import Known, Roles
+from linloss._engine.coding import CodesOf, Known, Roles
 from linloss._engine.passes import job_for
 from linloss._engine.records import Wanted
-from linloss._engine.tallying import CodesOf, Plan, tally
+from linloss._engine.tallying import Plan, tally
 from linloss._inputs.data import Data
 from linloss._inputs.method import Method
 from linloss._sources.keys import Key

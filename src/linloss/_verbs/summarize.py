@@ -70,7 +70,7 @@ def summaries_of(data: Data) -> tuple[Summary, Moments, "Grouped | None"]:
         from linloss._engine.groups import tally_products
 
         groups = Grouped(tally_products(data))
-    moments = Moments(total_summary(data) if groups is None else groups.tallies.totals)
+    moments = Moments(total_summary(data)) if groups is None else groups.overall()
     counts = moments.n, moments.n_skipped, data.n_features
     summary = Summary(*counts, data.names, {}, data.target, data.columns, moments)
     if groups is not None and data.categories:

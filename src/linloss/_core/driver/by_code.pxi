@@ -1,13 +1,142 @@
-# Sums by group or by level, and their factors. The loops are in kernel/by_code.pxi and factor.pxi.
+# Sums by group or by level. The loops are in kernel/by_code.pxi.
+#
+# No two threads may touch the same sums, and their number must not change the result. So:
+#
+# - The first codes, which are usually all, have their records in several copies. Blocks of rows go
+#   to the copies in turn. The thread that reads a block adds it at once, while it is in its cache.
+# - Further codes have one record each, and each thread takes the rows of a share of those codes.
 
 cdef dict TERMS = {"sums": SUMS, "products": PRODUCTS, "scores": SCORES}
 
-cdef struct Shares:
-    Tallying tallying
+cdef struct Adder:
+    Tallying tallying  # This is for the further codes, and for the whole batch.
+    double* copies
+    Py_ssize_t copy_pitch
+    Py_ssize_t n_copied  # The codes below this one are in the copies.
+
+# Some rows that have been copied out, and the threads' work on them.
+cdef struct Parts:
+    Adder adder
     const Loops* loops
+    Output rows
+    Py_ssize_t end_row
+    long n_copies
     double* scratch
-    Py_ssize_t scratch_pitch
-    long next_share
+    long next_part
+
+
+@cython.final
+cdef class Adding:
+    """How some columns of a batch's copied rows are added to the records of the rows' codes.
+
+    terms="sums" adds s and s times each column. "products" adds s times the product of each two of
+    1 and the columns. "scores" takes y and the error e, and adds s times 1, y, e, |e|, e², and the
+    two parts of y². The last of the `columns` is that of s.
+    """
+
+    cdef Adder adder
+    cdef Py_ssize_t width
+    cdef tuple owners
+
+    def __init__(
+        self, str terms, const Py_ssize_t[::1] columns not None, const int32_t[::1] codes not None,
+        double[:, :, ::1] copies not None, double[:, ::1] table not None, bint weighted,
+        double weight_scale, double rows_before,
+    ):
+        cdef Tallying* tallying = &self.adder.tallying
+        cdef Py_ssize_t n_columns = columns.shape[0] - 1, n_sums = count_sums(terms, n_columns)
+        if copies.shape[0] != COPIES or not copies.shape[2] == table.shape[1] == LANES + 2 * n_sums:
+            raise ValueError("expected records of the size that these terms need")
+        self.owners, self.width = (columns, codes, copies, table), np.max(columns) + 1
+        tallying.terms, tallying.n_sums = TERMS[terms], n_sums
+        tallying.columns, tallying.n_columns = &columns[0], n_columns
+        tallying.n_terms, tallying.n_rows = padded(n_columns + 1), codes.shape[0]
+        tallying.weighted, tallying.weight_scale = weighted, weight_scale
+        tallying.n_codes, tallying.rows_before, tallying.n_shares = table.shape[0], rows_before, 1
+        self.adder.n_copied = tallying.first_code = min(copies.shape[1], table.shape[0])
+        if codes.shape[0] and self.adder.n_copied:
+            tallying.codes, tallying.table = &codes[0], &table[0, 0]
+            self.adder.copies = &copies[0, 0, 0]
+            self.adder.copy_pitch = copies.shape[1] * copies.shape[2]
+
+    @property
+    def has_further_codes(self):
+        return self.adder.n_copied < self.adder.tallying.n_codes
+
+    def add(self, const double[:, :] rows not None, Py_ssize_t first_row, bint to_copies):
+        """Add rows that have been copied out: those of the further codes, and maybe the others."""
+        cdef Parts parts
+        cdef Tallying* tallying = &parts.adder.tallying
+        cdef Kernel kernel = kernel_in_force()
+        cdef Py_ssize_t n_rows = rows.shape[0], n_threads
+        parts.adder, parts.loops, parts.end_row = self.adder, &kernel.loops, first_row + n_rows
+        if not 0 <= first_row <= parts.end_row <= tallying.n_rows or rows.shape[1] < self.width or (
+            n_rows > 1 and rows.strides[0] != 8
+        ):
+            raise ValueError("expected a code for each row, and contiguous columns")
+        if n_rows == 0 or not tallying.codes:
+            return
+        parts.rows = Output(<char*>&rows[0, 0], 8, rows.strides[1], first_row)
+        parts.n_copies, parts.next_part = COPIES * to_copies, 0
+        n_threads = threads_for(<double>n_rows * tallying.n_sums)
+        # The shares are a power of two in number, so that some bits of a code tell its share.
+        while 2 * tallying.n_shares <= min(n_threads, tallying.n_codes - tallying.first_code):
+            tallying.n_shares *= 2
+        # Processors fetch the memory around a record too, so neighbours go to the same thread.
+        while 6 * tallying.n_shares << tallying.share_shift <= min(tallying.n_codes, 400):
+            tallying.share_shift += 1
+        cdef Py_ssize_t n_parts = parts.n_copies + tallying.n_shares
+        cdef char* memory = <char*>allocated(calloc(n_parts * scratch_for(&parts.adder) + 8, 8))
+        parts.scratch = <double*>(memory + (-<size_t>memory & 63))
+        run_together(add_parts, &parts, min(n_threads, n_parts))
+        free(memory)
+
+
+cdef inline Py_ssize_t scratch_for(const Adder* adder) noexcept nogil:
+    return PITCH * (1 + 2 * adder.tallying.n_terms)
+
+
+cdef inline Tallying on_rows(
+    const Adder* adder, Output rows, Py_ssize_t start, Py_ssize_t stop
+) noexcept nogil:
+    """Narrow the work down to the batch's rows from `start` to `stop`, which `rows` holds."""
+    cdef Tallying tallying = adder.tallying
+    tallying.rows = <const double*>rows.values + (start - rows.first_row)
+    tallying.pitch, tallying.n_rows = rows.column_stride // 8, stop - start
+    tallying.codes += start
+    tallying.rows_before += start
+    return tallying
+
+
+cdef void add_to_copy(
+    const Loops* loops, const Adder* adder, Py_ssize_t copy, Output rows, Py_ssize_t start,
+    Py_ssize_t stop, double* scratch,
+) noexcept nogil:
+    cdef Tallying tallying = on_rows(adder, rows, start, stop)
+    tallying.table = adder.copies + copy * adder.copy_pitch
+    tallying.first_code, tallying.n_codes, tallying.n_shares = 0, adder.n_copied, 1
+    if adder.copies:
+        loops.add_share(&tallying, 0, scratch)
+
+
+cdef void add_parts(void* argument) noexcept nogil:
+    """A part is one copy's tiles, or one share of the further codes."""
+    cdef Parts* parts = <Parts*>argument
+    cdef Tallying tallying = on_rows(&parts.adder, parts.rows, parts.rows.first_row, parts.end_row)
+    cdef long part
+    cdef Py_ssize_t start
+    cdef double* scratch
+    while (part := take_next(&parts.next_part)) < parts.n_copies + tallying.n_shares:
+        scratch = parts.scratch + part * scratch_for(&parts.adder)
+        start = parts.rows.first_row + part * TILE
+        while part < parts.n_copies and start < parts.end_row:
+            add_to_copy(
+                parts.loops, &parts.adder, part, parts.rows, start,
+                min(start + TILE, parts.end_row), scratch,
+            )
+            start += COPIES * TILE
+        if part >= parts.n_copies and tallying.first_code < tallying.n_codes:
+            parts.loops.add_share(&tallying, <int>(part - parts.n_copies), scratch)
 
 
 cpdef Py_ssize_t padded(Py_ssize_t n) noexcept:
@@ -23,63 +152,6 @@ cpdef Py_ssize_t count_sums(str terms, Py_ssize_t n_columns):
     for j in range(n_columns + 1):
         n_sums += padded(j + 1)
     return n_sums
-
-
-cdef void take_shares(void* argument) noexcept nogil:
-    cdef Shares* shares = <Shares*>argument
-    cdef long share
-    while (share := take_next(&shares.next_share)) < shares.tallying.n_shares:
-        shares.loops.add_share(
-            &shares.tallying, <int>share, shares.scratch + share * shares.scratch_pitch
-        )
-
-
-def add_by_code(
-    str terms, double[:, ::1] table not None, const int32_t[::1] codes not None,
-    const double[:, :] rows not None, columns, bint weighted, double weight_scale,
-    double rows_before,
-):
-    """Add some columns of rows, whose last column is s, to the records of their codes.
-
-    terms="sums" adds s and s times each column. "products" adds s times the product of each two of
-    1 and the columns. "scores" takes y and the error e, and adds s times 1, y, e, |e|, e², and the
-    two parts of y².
-    """
-    cdef Shares shares
-    cdef Tallying* tallying = &shares.tallying
-    cdef Kernel kernel = kernel_in_force()
-    cdef Py_ssize_t i, column, n_rows = codes.shape[0], n_columns = len(columns)
-    cdef Py_ssize_t n_sums = count_sums(terms, n_columns)
-    if n_rows == 0 or table.shape[0] == 0:
-        return
-    if table.shape[1] != LANES + 2 * n_sums or rows.shape[0] != n_rows or (
-        n_rows > 1 and rows.strides[0] != 8
-    ):
-        raise ValueError("expected a record for each code, and contiguous columns")
-    cdef size_t[::1] addresses = empty(n_columns + 1, np.uintp)
-    for i in range(n_columns):
-        column = range(rows.shape[1])[columns[i]]
-        addresses[i] = <size_t>&rows[0, column]
-    cdef Py_ssize_t n_threads = threads_for(<double>n_rows * n_sums)
-    tallying.n_shares = 1  # A power of two, so that some bits of a code tell its share.
-    while 2 * tallying.n_shares <= min(n_threads, table.shape[0]):
-        tallying.n_shares *= 2
-    # Processors fetch the memory around a record too, so neighbours go to the same thread.
-    tallying.share_shift = 0
-    while 6 * tallying.n_shares << tallying.share_shift <= min(table.shape[0], 400):
-        tallying.share_shift += 1
-    tallying.terms, tallying.n_terms, tallying.n_sums = TERMS[terms], padded(n_columns + 1), n_sums
-    tallying.table, tallying.n_codes = &table[0, 0], table.shape[0]
-    tallying.codes, tallying.n_rows, tallying.rows_before = &codes[0], n_rows, rows_before
-    tallying.columns, tallying.n_columns = <const double**>&addresses[0], n_columns
-    tallying.s, tallying.weighted = &rows[0, rows.shape[1] - 1], weighted
-    tallying.weight_scale = weight_scale
-    shares.loops, shares.next_share = &kernel.loops, 0
-    shares.scratch_pitch = PITCH * (1 + 2 * tallying.n_terms)
-    cdef char* memory = <char*>allocated(calloc(tallying.n_shares * shares.scratch_pitch + 8, 8))
-    shares.scratch = <double*>(memory + (-<size_t>memory & 63))
-    run_together(take_shares, &shares, tallying.n_shares)
-    free(memory)
 
 
 def add_to_records(
@@ -106,33 +178,3 @@ def add_to_records(
                     lo += terms[row, 1, j]
                 sums[code, 0, j] = hi + lo
                 sums[code, 1, j] = lo - (sums[code, 0, j] - hi)
-
-
-def factor_within_levels(
-    double[:, :, :, ::1] products not None, double[:, :, :, ::1] level_sums not None,
-    const double[:, :, ::1] level_weights not None, const double[::1] noise not None,
-):
-    """Give, for each of G sets of rows, an R whose RᵀR is the scatter of m columns within levels.
-
-    The shapes are (G, m, 2, padded(m)), (G, L, 2, padded(m)), (G, L, 2) and (G,), where 2 stands
-    for `hi` and `lo`. Only the lower triangle of the products is read, and it is lost. The level
-    sums become means. A column is done once less than the share `noise` of its square is left.
-    """
-    cdef Kernel kernel = kernel_in_force()
-    cdef Factoring factoring
-    cdef Py_ssize_t i, n = products.shape[0], m = products.shape[1], n_levels = level_sums.shape[1]
-    shapes = list(map(np.shape, [products.base, level_sums.base, level_weights.base, noise.base]))
-    if shapes != [(n, m, 2, padded(m)), (n, n_levels, 2, padded(m)), (n, n_levels, 2), (n,)]:
-        raise ValueError("expected sums of matching shapes")
-    result = np.zeros((n, m, m))
-    cdef double[:, :, ::1] R = result
-    cdef double[::1] scratch = empty(2 * (m + 2) * padded(m))
-    factoring.n_columns, factoring.pitch, factoring.n_levels = m, padded(m), n_levels
-    factoring.scratch = &scratch[0]
-    with nogil:
-        for i in range(n):
-            factoring.products, factoring.R = &products[i, 0, 0, 0], &R[i, 0, 0]
-            factoring.level_sums = &level_sums[i, 0, 0, 0]
-            factoring.level_weights, factoring.noise = &level_weights[i, 0, 0], noise[i]
-            kernel.loops.factor_products(&factoring)
-    return result

@@ -39,12 +39,14 @@ cdef class Job:
         return empty_totals(self.task, self.shape)
 
     def run(
-        self, Batch batch not None, Totals totals not None, double[:, :] out=None, rows=None
+        self, Batch batch not None, Totals totals not None, double[:, :] out=None, rows=None,
+        tuple addings=(),
     ):
         """Add a batch to the totals, and write what the task gives per row to `out`.
 
         `rows` may choose a range of whole blocks. Return None, or the range of rows at which the
-        totals ceased to be finite.
+        totals ceased to be finite. A task that copies rows out also adds each block to the copies
+        of the `addings`, and then needs no `out`.
         """
         cdef Py_ssize_t start = 0, stop = batch.n_rows, width
         totals.check_same_job(self.task, self.shape)
@@ -55,13 +57,18 @@ cdef class Job:
             ):
                 raise ValueError(f"expected whole blocks, got {rows}")
         cdef Output output = Output(NULL, 0, 0, start)
-        if self.task.writes_rows:
-            width = self.n_outputs
+        width = self.n_outputs
+        for adding in addings:
+            if (<Adding?>adding).adder.tallying.n_rows != batch.n_rows or (
+                (<Adding>adding).width > width or (out is not None and out.strides[0] != 8)
+            ):
+                raise ValueError("expected a code for each row, and columns that the task writes")
+        if self.task.writes_rows and not (addings and out is None):
             if out is None or out.shape[0] != stop - start or out.shape[1] != width:
                 raise ValueError(f"expected out of shape ({stop - start}, {width})")
             if start < stop:
                 output = Output(<char*>&out[0, 0], out.strides[0], out.strides[1], start)
-        return run_batch(self, batch, totals, output, stop)
+        return run_batch(self, batch, totals, output, stop, addings)
 
 
 def _unpickle_job(task, skip, w, b, constants, levels):

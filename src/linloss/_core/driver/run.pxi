@@ -21,6 +21,9 @@ cdef struct Run:
     long n_items
     double next_signal_check
     long cancelled
+    const Adder* adders  # These add the rows that the job copies out to sums by code.
+    Py_ssize_t n_adders
+    bint has_own_out  # Whether each thread copies its block to memory of its own.
     char[64] padding
     long next_item
 
@@ -29,6 +32,7 @@ cdef struct Seat:
     Worker worker
     Run* run
     Helper* helper  # NULL for the caller.
+    double* adding_scratch
     char[64] padding
 
 
@@ -55,11 +59,40 @@ cdef bint keep_going(Worker* worker) noexcept nogil:
     return not atomic_get(&run.cancelled)
 
 
+cdef void take_copies(Seat* seat) noexcept nogil:
+    """Take all the blocks that go to one copy of the sums by code, and then those of another."""
+    cdef Run* run = seat.run
+    cdef Py_ssize_t i, copy, block, start, stop, size = (<Job>run.job).block_rows
+    cdef Py_ssize_t n_packs = (<Job>run.job).shape.n_packs, first = run.first_item // n_packs
+    cdef Py_ssize_t before = first + <Py_ssize_t>run.adders.tallying.rows_before // size
+    while (copy := take_next(&run.next_item)) < COPIES:
+        block = (copy + COPIES - before % COPIES) % COPIES
+        while block * n_packs < run.n_items and not atomic_get(&run.cancelled):
+            start = (first + block) * size
+            seat.worker.claimed_end = stop = min(start + size, (<Batch>run.batch).n_rows)
+            if run.has_own_out:
+                seat.worker.out.first_row = start
+            for i in range(n_packs):
+                run.loops.run_block(
+                    <Job>run.job, <Batch>run.batch, &seat.worker, first + block, i,
+                    <Slot*>(run.slots + (block * n_packs + i) * run.slot_pitch),
+                )
+            for i in range(run.n_adders):
+                add_to_copy(
+                    run.loops, run.adders + i, copy, seat.worker.out, start, stop,
+                    seat.adding_scratch,
+                )
+            block += COPIES
+
+
 cdef void take_items(void* argument) noexcept nogil:
     cdef Seat* seat = <Seat*>argument
     cdef Run* run = seat.run
     cdef Py_ssize_t item, n_packs = (<Job>run.job).shape.n_packs
     cdef long first, n, i
+    if run.n_adders:
+        take_copies(seat)
+        return
     while True:
         first = atomic_get(&run.next_item)
         if first == run.n_items:
@@ -125,7 +158,29 @@ cdef inline Py_ssize_t whole_lines(Py_ssize_t n_bytes) noexcept:
     return (n_bytes + 63) // 64 * 64
 
 
-cdef run_batch(Job job, Batch batch, Totals totals, Output output, Py_ssize_t end_row):
+cdef object prepare_adding(Run* run, Seat* seats, Job job, tuple addings):
+    """Give the run its adders, and each thread room for them. Return the owner of that memory."""
+    cdef Py_ssize_t i, pitch = job.block_rows + 8, n_scratch = 0
+    cdef Py_ssize_t n_out = run.has_own_out * pitch * <Py_ssize_t>job.n_outputs
+    cdef double[::1] room = empty(len(addings) * sizeof(Adder) // 8)
+    cdef Adder* adders = <Adder*>&room[0]
+    for i in range(len(addings)):
+        adders[i] = (<Adding>addings[i]).adder
+        n_scratch = max(n_scratch, scratch_for(adders + i))
+    cdef double[::1] memory = empty(run.n_threads * (n_scratch + n_out) + 8)
+    cdef double* own = &memory[0] + (-<size_t>&memory[0] & 63) // 8
+    for i in range(run.n_threads):
+        seats[i].adding_scratch = <double*>memset(own, 0, 8 * n_scratch)
+        if run.has_own_out:
+            seats[i].worker.out = Output(<char*>(own + n_scratch), 8, 8 * pitch, 0)
+        own += n_scratch + n_out
+    run.adders, run.n_adders = adders, len(addings)
+    return room, memory
+
+
+cdef run_batch(
+    Job job, Batch batch, Totals totals, Output output, Py_ssize_t end_row, tuple addings
+):
     cdef Kernel kernel = job.kernel
     cdef Py_ssize_t n_rows = end_row - output.first_row
     cdef Py_ssize_t n_items = (n_rows + job.block_rows - 1) // job.block_rows
@@ -149,7 +204,11 @@ cdef run_batch(Job job, Batch batch, Totals totals, Output output, Py_ssize_t en
     run.loops, run.n_threads, run.next_signal_check, run.cancelled = &kernel.loops, 1, 0, False
     run.first_item = output.first_row // job.block_rows * job.shape.n_packs
     run.slot_pitch = whole_lines(job.shape.slot_bytes)
-    per_round = min(n_items, max(2 * n_threads, ROUND_BYTES // run.slot_pitch))
+    run.n_adders, run.has_own_out = 0, not output.values
+    per_round = max(2 * n_threads, ROUND_BYTES // run.slot_pitch)
+    if addings:  # A round then has whole blocks, and as many for each copy.
+        per_round += COPIES * job.shape.n_packs - per_round % (COPIES * job.shape.n_packs)
+    per_round = min(n_items, per_round)
     scratch_bytes = 8 * kernel.loops.scratch_size(&job.shape)
     seat_bytes = n_threads * sizeof(Seat)
     memory = <char*>allocated(
@@ -168,15 +227,17 @@ cdef run_batch(Job job, Batch batch, Totals totals, Output output, Py_ssize_t en
         seats[i].worker.scratch = <double*>(scratch + i * scratch_bytes)
         seats[i].worker.out, seats[i].worker.keep_going = output, keep_going
 
-    if effort < EFFORT_WITH_GIL:
-        fault = run_rounds(&run, seats, totals, run.first_item + n_items, per_round)
-    else:
-        with nogil:
+    try:
+        _owner = prepare_adding(&run, seats, job, addings) if addings else None
+        if effort < EFFORT_WITH_GIL:
             fault = run_rounds(&run, seats, totals, run.first_item + n_items, per_round)
-
-    for i in range(1, run.n_threads):
-        dismiss(seats[i].helper)
-    free(memory)
+        else:
+            with nogil:
+                fault = run_rounds(&run, seats, totals, run.first_item + n_items, per_round)
+    finally:
+        for i in range(1, run.n_threads):
+            dismiss(seats[i].helper)
+        free(memory)
     if interruptions:
         raise interruptions.pop()
     if fault < 0:

@@ -105,7 +105,7 @@ cdef try_job(Job job, str task, X, y, w, b, sample_weight, missing):
         result = empty((job.w.shape[0], batch.n_rows)).T if many else empty(batch.n_rows)
         locate(result, 1 + many, &buffer)
         output = Output(buffer.values, buffer.stride, buffer.column_stride, 0)
-    fault = run_batch(job, batch, totals, output, batch.n_rows)
+    fault = run_batch(job, batch, totals, output, batch.n_rows, ())
     if fault is not None or not totals.slot(0).weight.hi > 0:
         return None
     if job.task.writes_rows:

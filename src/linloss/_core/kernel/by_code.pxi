@@ -1,7 +1,5 @@
 # Adding rows to the sums of their group or level, to about 32 digits.
-#
-# Each thread takes a share of the codes, and adds their rows in order. So no two threads touch the
-# same sums, and their number cannot change the result.
+# driver/by_code.pxi says how threads share this work.
 
 cdef enum:
     FEW_CODES = 64  # With no more codes than this, a tile has several rows of each.
@@ -9,19 +7,26 @@ cdef enum:
 
 
 cdef void add_share(const Tallying* tallying, int share, double* scratch) noexcept nogil:
-    """Add the rows of one share of the codes. `scratch` starts as zeros."""
+    """Add, in order, the rows of one share of the codes. `scratch` holds finite numbers."""
     cdef int32_t rows[TILE + 1]
     cdef Py_ssize_t i, n, tile, width = tallying.n_terms
+    cdef bint is_whole
     cdef double* s = scratch
     cdef double* columns = scratch + PITCH
     cdef double* terms = columns + width * PITCH  # The same values, row after row.
     for tile in range((tallying.n_rows + TILE - 1) // TILE):
         n = choose_rows(tallying, share, tile * TILE, rows)
-        if tallying.terms == PRODUCTS and tallying.n_codes <= FEW_CODES:
+        is_whole = n == TILE
+        if n == 0:
+            continue
+        if tallying.terms == PRODUCTS and 1 < tallying.n_codes <= FEW_CODES:
+            is_whole = False
             sort_by_code(tallying.codes, rows, n)
-        gather(tallying.s, rows, n, s)
-        for i in range(tallying.n_columns):
-            gather(tallying.columns[i], rows, n, columns + (i + 1) * PITCH)
+        for i in range(tallying.n_columns + 1):
+            gather(
+                tallying.rows + tallying.columns[i] * tallying.pitch, rows, n, is_whole,
+                s if i == tallying.n_columns else columns + (i + 1) * PITCH,
+            )
         complete_terms(tallying, s, columns, n)
         transpose_terms(columns, width, n, terms)
         # Each call has constant arguments, so the compiler makes a loop for each case.
@@ -43,13 +48,22 @@ cdef inline Py_ssize_t choose_rows(
     """List the share's rows in a tile. A negative code is in no share."""
     cdef Py_ssize_t row, n = 0
     cdef const int32_t* codes = tallying.codes
-    cdef uint32_t code, n_codes = <uint32_t>tallying.n_codes, mask = tallying.n_shares - 1
+    cdef uint32_t code, first_code = <uint32_t>tallying.first_code, mask = tallying.n_shares - 1
+    cdef uint32_t n_taken = <uint32_t>tallying.n_codes - first_code
     cdef int shift = tallying.share_shift
+    cdef uint32_t n_others = mask
     prefetch_bytes(<size_t>(codes + first) + 2 * TILE * 4, TILE * 4)
+    if first + TILE <= tallying.n_rows:  # The compiler makes vectors of these two loops.
+        for row in range(TILE):
+            n_others |= <uint32_t>codes[first + row] - first_code >= n_taken
+        if not n_others:
+            for row in range(TILE):
+                rows[row] = <int32_t>first + <int32_t>row
+            return TILE
     for row in range(first, min(first + TILE, tallying.n_rows)):
         code = <uint32_t>codes[row]
         rows[n] = <int32_t>row
-        n += ((code >> shift & mask) == <uint32_t>share) & (code < n_codes)
+        n += ((code >> shift & mask) == <uint32_t>share) & (code - first_code < n_taken)
     return n
 
 
@@ -69,13 +83,16 @@ cdef void sort_by_code(const int32_t* codes, int32_t* rows, Py_ssize_t n) noexce
 
 
 cdef inline void gather(
-    const double* column, const int32_t* rows, Py_ssize_t n, double* target
+    const double* column, const int32_t* rows, Py_ssize_t n, bint is_whole, double* target
 ) noexcept nogil:
     cdef Py_ssize_t i
+    if is_whole:
+        for i in range(0, TILE, 8):
+            store(target + i, load(column + rows[0] + i))
+        return
     for i in range(n):
         target[i] = column[rows[i]]
-    if n:
-        prefetch_bytes(<size_t>(column + rows[0] // TILE * TILE + TILE), TILE * 8)
+    prefetch_bytes(<size_t>(column + rows[0] // TILE * TILE + TILE), TILE * 8)
 
 
 cdef inline void complete_terms(
@@ -120,7 +137,7 @@ cdef inline Counts* counts_for(const Tallying* tallying, int32_t row) noexcept n
 cdef inline void prefetch_record(
     const Tallying* tallying, const int32_t* rows, Py_ssize_t i, Py_ssize_t n, Py_ssize_t n_sums
 ) noexcept nogil:
-    if tallying.n_codes * n_sums > 8192 and i + ROWS_AHEAD < n:
+    if tallying.n_codes * n_sums > 2048 and i + ROWS_AHEAD < n:
         prefetch_bytes(
             <size_t>counts_for(tallying, rows[i + ROWS_AHEAD]), min(8 * (LANES + 2 * n_sums), 2048)
         )
