@@ -221,3 +221,8 @@ def test_pandas_bins_and_column_lists_are_taken():
     assert groups.by == ("city", "kind")
     with pytest.raises(TypeError, match=r"a Groups is not one model.*\.overall"):
         linloss.score(frame, "price", groups)
+
+
+def test_a_dictionary_may_list_a_value_twice():
+    keys = pa.DictionaryArray.from_arrays([0, 1, 2], ["a", "b", "a"])
+    assert linloss.score([0] * 3, [1, 2, 3], [0], 0, by=keys).columns()["n"].tolist() == [2, 1]

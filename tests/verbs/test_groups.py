@@ -209,3 +209,16 @@ def test_a_million_groups():
     groups = linloss.score(np.arange(2e6), np.zeros(2_000_000), [1], 0, by=keys[::-1])
     assert (len(groups), groups[0].mean_error) == (10**6, 1_999_998.5)
     assert len(groups.to_text()) < 5000
+
+
+@pytest.mark.parametrize("n_groups", [5, 30_000])
+def test_groups_past_those_that_threads_copy_get_the_same_sums(kernel, n_groups):
+    rng = np.random.default_rng(0)
+    x, keys = rng.integers(-9, 9, 300_000) / 1, rng.integers(0, n_groups, 300_000)
+    s = rng.integers(1, 4, 300_000) * np.where(np.arange(300_000) < 270_000, 2.0**60, 2.0**70)
+    scores = linloss.score(x, 0 * x, [1], 0, by=keys, sample_weight=s).columns()
+    fits = linloss.fit(np.empty((300_000, 0)), x, by=keys, sample_weight=s).columns()
+    means = (np.bincount(keys, s * x) / np.bincount(keys, s).clip(1))[scores["key"]]
+    assert_allclose([scores["mean_error"], fits["b"]], [means, means], rtol=1e-15)
+    order = np.lexsort([-np.abs(x), keys])
+    assert_array_equal(scores["worst_row"], order[np.searchsorted(keys[order], scores["key"])])

@@ -81,7 +81,9 @@ class Grouped:
 
     def pooled(self) -> LevelMoments:
         """Add the groups up, where there are categories."""
-        n_roles = len(self.products.roles)
+        if not (n_roles := len(self.products.roles)):
+            totals = self.tallies.totals
+            return LevelMoments(self.tallies.with_counts_only(totals.n, totals.n_skipped))
         by_name = {name: each.without_roles(n_roles) for name, each in self.tallies.by_name.items()}
         return self.level_moments(by_name, self.tallies.totals.n_skipped)
 

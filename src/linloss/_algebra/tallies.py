@@ -108,14 +108,16 @@ def _sorting_order(codes: Codes) -> NDArray[np.intp]:
 
 def added_counts(counts: Floats, others: Floats, targets: Codes) -> Floats:
     """Add the numbers of rows, and keep the highest peak, at the first row that has it."""
-    both, owners = np.vstack([counts, others]), np.append(np.arange(len(counts)), targets)
-    added, through = counts.copy(), both[:, ROWS_THROUGH_PEAK]
-    if through.any():
-        order = np.lexsort([through, -both[:, PEAK], through == 0, owners])
-        added = both[order[np.searchsorted(owners[order], np.arange(len(counts)))]]
+    both = np.vstack([counts, others])
+    owners: NDArray[np.intp] = np.concatenate([np.arange(len(counts)), targets])
+    added = np.zeros((4, len(counts)))
     for column in (N_ROWS, N_USED):
-        added[:, column] = np.bincount(owners, both[:, column])
-    return added
+        added[column] = np.bincount(owners, both[:, column])
+    np.maximum.at(added[PEAK], owners, both[:, PEAK])
+    has_it = (both[:, PEAK] == added[PEAK, owners]) & (both[:, ROWS_THROUGH_PEAK] > 0)
+    added[ROWS_THROUGH_PEAK, owners[has_it]] = np.inf
+    np.minimum.at(added[ROWS_THROUGH_PEAK], owners[has_it], both[has_it, ROWS_THROUGH_PEAK])
+    return added.T
 
 
 @dataclass(frozen=True, eq=False)

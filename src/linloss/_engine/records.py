@@ -1,6 +1,7 @@
 """The records of one tally, which grow in number while a pass adds rows to them."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -75,8 +76,9 @@ class Records:
             table[:n_copied, :4] = added_counts(table[:n_copied, :4], copies[:, :4], targets)
         sums, n_terms = self._sums(table[: len(codes)]), len(columns) + 1
         if terms == "products":
-            is_real = [np.arange(padded(line + 1)) <= line for line in range(n_terms)]
-            sums = np.take(sums, np.flatnonzero(np.concatenate(is_real)), axis=2)
+            starts = accumulate(padded(line) for line in range(n_terms))
+            lines = [sums[..., start : start + line] for line, start in enumerate(starts, 1)]
+            sums = np.concatenate(lines, axis=2)
         else:
             sums = sums[..., : _N_SCORES if terms == "scores" else n_terms]
         return Tally(roles, codes, sums, table[: len(codes), :4] if self._head else None)

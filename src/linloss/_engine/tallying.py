@@ -24,7 +24,7 @@ from linloss._sources.coder import Codes
 from linloss._sources.source import Merging, Placed, Source
 
 _VALUES_AT_ONCE = 1 << 18
-_COPIED_BYTES = 1 << 22  # The records that one copy of all the tallies may hold.
+_COPIED_BYTES = 1 << 21  # The records that one copy of all the tallies may hold.
 
 
 class Plan(NamedTuple):

@@ -109,8 +109,9 @@ class Fits(NamedTuple):
     def columns(self) -> dict[str, NDArray[Any]]:
         spans = enumerate(self.groups.spans())
         threads = 1 if self.overall.categories else _MOST_THREADS
-        parts = map_ahead(self._solution_of, spans, most_threads=threads)
-        solution = Solution(*map(np.concatenate, zip(*parts, strict=True)))
+        parts = map_ahead(self._numbers_of, spans, most_threads=threads)
+        *numbers, theta, errors, chances = map(np.concatenate, zip(*parts, strict=True))
+        solution = Solution(*numbers)
         labels = [f"[{name}]" for name in self.overall.features or range(self.overall.n_features)]
         for name, levels in self.overall.categories.items():
             labels += [f"[{name}][{as_text(level)}]" for level in levels]
@@ -124,14 +125,21 @@ class Fits(NamedTuple):
             "rank": solution.rank,
             "unique": solution.rank == solution.n_parameters,
         }
-        theta = np.vstack([solution.w.T, solution.b])
-        errors = np.vstack([solution.w_standard_error.T, solution.b_standard_error])
-        fields = {"": theta, "_standard_error": errors}
-        fields["_p_value"] = p_values(theta, errors, solution.freedom)
-        for field, values in fields.items():
+        for field, values in {
+            "": theta.T,
+            "_standard_error": errors.T,
+            "_p_value": chances.T,
+        }.items():
             headings = [*(f"w{field}{label}" for label in labels), f"b{field}"]
             columns |= zip(headings, values, strict=True)
         return columns
+
+    def _numbers_of(self, numbered: tuple[int, slice]) -> tuple[NDArray[Any], ...]:
+        """Give a span's solution, and then its θ, standard errors and p-values, with b's last."""
+        solution = self._solution_of(numbered)
+        theta = np.column_stack([solution.w, solution.b])
+        errors = np.column_stack([solution.w_standard_error, solution.b_standard_error])
+        return *solution, theta, errors, p_values(theta, errors, solution.freedom[:, None])
 
     def _solution_of(self, numbered: tuple[int, slice]) -> Solution:
         """Solve a span of groups, with NaN for the levels that a group lacks."""

@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Hashable, Sequence
-from itertools import count, filterfalse
+from itertools import count, repeat
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from linloss._base.errors import message_of
-from linloss._base.keys import as_group_key, as_level, not_whole
+from linloss._base.keys import are_keys_as_they_stand, as_group_key, as_level, not_whole
 from linloss._core import Numbering, translate
 from linloss._sources.numbered import Numbered
 
 Codes: TypeAlias = NDArray[np.int32]
 
 MISSING = -1  # The codes below this one stand for refused values.
+_NEW = -(2**31)
 _FRACTION = r"[-+]?[0-9]*[.,][0-9]+(?:[eE][-+]?[0-9]+)?|-?[0-9]e-[0-9]+"
 
 
@@ -69,16 +70,13 @@ class Coder:
 
     def _codes_of(self, values: list[Any], is_untyped: bool) -> Codes:
         """Code distinct stored values. There may be a million, so the loops are Python's own."""
-        code_of, kinds, n_before = self._code_of, set(map(type, values)), len(self.keys)
-        if kinds == {str}:
-            unread = list(filterfalse(code_of.__contains__, values))
-            keys = list(map(self._key_of, unread))
-            self._add(keys)
-            code_of.update(zip(unread, map(code_of.__getitem__, keys), strict=True))
-        else:
-            values = values if kinds == {int} else list(map(self._key_of, values))
-            self._add(values)
-        codes = np.fromiter(map(code_of.__getitem__, values), np.int32, len(values))
+        code_of, n_before = self._code_of, len(self.keys)
+        if not set(map(type, values)) <= {str, int}:
+            values = list(map(self._key_of, values))
+        codes = np.fromiter(map(code_of.get, values, repeat(_NEW)), np.int32, len(values))
+        if len(rows := np.flatnonzero(codes == _NEW)):
+            new = values if len(rows) == len(values) else [values[row] for row in rows.tolist()]
+            codes[rows] = self._add(new)
         if is_untyped and not self._has_words:
             self._refuse_fractions(codes, n_before)
         return codes
@@ -90,13 +88,22 @@ class Coder:
             self._code_of[stand_in := object()] = self._refused(value, message_of(error))
             return stand_in
 
-    def _add(self, keys: list[Hashable]) -> None:
-        new = list(dict.fromkeys(filterfalse(self._code_of.__contains__, keys)))
-        if self.is_open:
-            self._code_of.update(zip(new, count(len(self.keys))))
-            self.keys += new
-        else:
-            self._code_of.update({key: self._refused(key, None) for key in new})
+    def _add(self, values: list[Any]) -> Codes:
+        """Code values that have not been met in this spelling."""
+        code_of, n_known, first = self._code_of, len(self._code_of), len(self.keys)
+        if self.is_open and are_keys_as_they_stand(values):
+            code_of.update(zip(values, count(first)))
+            if len(code_of) == n_known + len(values):
+                self.keys += values
+                return np.arange(first, len(self.keys), dtype=np.int32)
+            for value in values:  # A dictionary column may list a value twice.
+                code_of.pop(value, None)
+        for value in values:
+            if (key := self._key_of(value)) not in code_of:
+                code_of[key] = len(self.keys) if self.is_open else self._refused(key, None)
+                self.keys += [key] * self.is_open
+            code_of[value] = code_of[key]
+        return np.fromiter(map(code_of.__getitem__, values), np.int32, len(values))
 
     def _refused(self, value: Any, reason: str | None) -> int:
         self._refusals.append(Refusal(value, reason))

@@ -175,6 +175,7 @@ cdef inline void add_runs(
 ) noexcept nogil:
     """Add s times the product of each two terms, for a run of rows with one code at a time."""
     cdef Py_ssize_t i, start = 0, end, width = tallying.n_terms
+    cdef double n_used
     cdef bint is_sorted = tallying.n_codes <= FEW_CODES
     cdef Counts* counts
     while start < n:
@@ -187,8 +188,10 @@ cdef inline void add_runs(
             end += 1
         counts = counts_for(tallying, rows[start])
         counts.n_rows += end - start
+        n_used = 0
         for i in range(start, end):
-            counts.n_used += terms[i * width]
+            n_used += terms[i * width]
+        counts.n_used += n_used
         add_products(
             tallying, s + start, terms + start * width, end - start, weighted,
             <double*>counts + LANES,
