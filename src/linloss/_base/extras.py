@@ -7,6 +7,8 @@ from typing import Any
 
 from linloss._base.errors import Deferred, Label, Message
 
+_finished: dict[str, ModuleType] = {}
+
 
 def require(module: str, *, extra: str, purpose: Label) -> ModuleType:
     """Import a module, or say which extra of linloss provides it."""
@@ -30,4 +32,7 @@ def reading(name: str) -> Label:
 
 def loaded(module: str) -> Any:
     """Give a module that someone has imported, or None. Another thread may still be running it."""
-    return importlib.import_module(module) if sys.modules.get(module) else None
+    found = sys.modules.get(module)
+    if found is not None and _finished.get(module) is not found:
+        found = _finished[module] = importlib.import_module(module)  # This waits for that thread.
+    return found

@@ -61,14 +61,16 @@ def check_theta(w: ParameterLike, b: ParameterLike) -> Thetas:
         raise type_error(
             "w is a whole {kind}, which has its own b: leave b out", kind=type(w).__name__
         )
-    if isinstance(w, Mapping) and any(isinstance(each, Mapping) for each in w.values()):
+    if isinstance(w, Mapping) and any(
+        issubclass(kind, Mapping) for kind in {*map(type, w.values())}
+    ):
         return _check_with_categories(w, b)
     if isinstance(w, list | tuple) and w and (isinstance(w[0], Mapping) or is_pandas(w[0])):
         return _check_list_of_named(w, b)
     names, weights = _named_weights(w)
     if weights.ndim > 2:
         raise value_error("w must have the shape (d,) or (K, d), got {shape}", shape=weights.shape)
-    if weights.ndim == 2:
+    if weights.ndim == 2 and names is not None:
         check_indexes({"w": w, "b": b})
     intercepts, many = _check_intercepts(b, len(weights) if weights.ndim == 2 else None)
     _check_finite(weights, "w", names)
@@ -244,6 +246,8 @@ def _floats(data: Any, label: str) -> Floats:
         raise type_error("{label} is required, got None", label=label)
     if type(data) is float or (type(data) is np.ndarray and data.dtype == np.float64):
         return np.array(data)
+    if (plain := floats_from_list(data)) is not None:
+        return plain
     values = open_values(data, label).readable()
     if not isinstance(values, np.ndarray):  # Arrow and Polars give NaN for null.
         return np.array(values, dtype=np.float64)

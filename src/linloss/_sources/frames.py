@@ -31,6 +31,7 @@ class Frame(MemoryTable):
 
     def __init__(self, native: Any, where: str = "X") -> None:
         self._is_arrow = kinds.is_pyarrow_table(native)
+        self._is_polars = kinds.is_polars_dataframe(native)
         super().__init__(
             native.column_names if self._is_arrow else native.columns, len(native), where
         )
@@ -45,7 +46,7 @@ class Frame(MemoryTable):
             metadata = self._native.field(name).metadata or {}
             if extension := metadata.get(b"ARROW:extension:name"):
                 raise wrong_type(label, extension.decode(errors="replace"))
-        return self._native[name]
+        return self._native.get_column(name) if self._is_polars else self._native[name]
 
 
 class LazyFrame:
@@ -74,14 +75,13 @@ class LazyFrame:
 
 def open_frame(data: Any) -> Frame | LazyFrame | None:
     """Wrap a frame, or return None for anything else."""
-    if kinds.is_polars_lazyframe(data) or kinds.is_polars_dataframe(data):
+    if (is_lazy := kinds.is_polars_lazyframe(data)) or kinds.is_polars_dataframe(data):
         _check_polars_version()
-    if kinds.is_polars_lazyframe(data):
-        return LazyFrame(data)
+        return LazyFrame(data) if is_lazy else Frame(data)
     pyarrow = kinds.get_pyarrow()
     if pyarrow and isinstance(data, pyarrow.RecordBatch):
         data = pyarrow.Table.from_batches([data])
-    checks = kinds.is_polars_dataframe, kinds.is_pyarrow_table, kinds.is_pandas_like_dataframe
+    checks = kinds.is_pyarrow_table, kinds.is_pandas_like_dataframe
     return Frame(data) if any(is_frame(data) for is_frame in checks) else None
 
 

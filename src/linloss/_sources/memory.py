@@ -15,7 +15,7 @@ class MemoryTable(ABC):
     """Named columns of a known length."""
 
     def __init__(self, names: Iterable[Hashable], n_rows: int, where: str) -> None:
-        self._names = Counter(iter(names))
+        self._names = Counter(list(names))
         self.n_rows = n_rows
         self._where = where
 
