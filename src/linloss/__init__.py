@@ -46,7 +46,7 @@ _MODULE_OF = {
     "lesson": "_lesson.verb",
 }
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Comparison",
