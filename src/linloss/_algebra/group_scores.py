@@ -18,8 +18,8 @@ def error_measures(tallies: Tallies) -> dict[str, NDArray[Any]]:
     """Give the counts, and the measures of the errors with the shape (groups, K)."""
     each, n = list(tallies.by_name.values()), tallies.by_name[0].counted(N_USED)
     sums = finite(np.stack([tally.sums[:, :, : _LOSS + 1].sum(axis=1) for tally in each], axis=1))
-    counts: Any = np.stack([tally.counts for tally in each], axis=1)  # type: ignore[misc]
-    weights, max_errors = sums[..., _ONE], counts[..., PEAK]
+    weights = sums[..., _ONE]
+    max_errors = np.column_stack([tally.column_of_counts(PEAK) for tally in each])
     if weights.min() < SMALLEST_SUM or max_errors[sums[..., _LOSS] < SMALLEST_SUM].any():
         raise underflow()
     mean_losses = sums[..., _LOSS] / weights
@@ -31,7 +31,7 @@ def error_measures(tallies: Tallies) -> dict[str, NDArray[Any]]:
         "mae": sums[..., _ABSOLUTE_ERROR] / weights,
         "mean_error": sums[..., _ERROR] / weights,
         "max_error": max_errors,
-        "worst_row": counts[..., ROWS_THROUGH_PEAK].astype(np.int64) - 1,
+        "worst_row": np.column_stack([tally.counted(ROWS_THROUGH_PEAK) for tally in each]) - 1,
     }
 
 

@@ -3,31 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from linloss._algebra.level_moments import LevelMoments
-from linloss._algebra.level_solution import best_theta_with_levels
+from linloss._algebra.level_moments import LevelMoments, levels_in, to_absorb
 from linloss._algebra.moments import Moments
 from linloss._algebra.products import stack_of
-from linloss._algebra.solution import Solved, best_thetas
-from linloss._algebra.stack import Stack
+from linloss._algebra.solvable import Solvable
 from linloss._algebra.tallies import N_ROWS, N_USED, Tallies, Tally
-from linloss._inputs.method import Method
 from linloss._sources.keys import Key
 
-# Groups are solved many at a time or, if they have categories, one by one.
-Block: TypeAlias = Stack | LevelMoments
-
 _SUMS_AT_ONCE = 1 << 17
-
-
-def solve(block: Block, method: Method) -> Solved:
-    if isinstance(block, LevelMoments):
-        return best_theta_with_levels(block, method)
-    return best_thetas(block, method)
 
 
 @dataclass(frozen=True)
@@ -46,8 +34,8 @@ class Grouped:
     @cached_property
     def absorbed(self) -> Key | None:
         """Give the category with the most levels, which every group absorbs."""
-        categories = [name[0] for name in self.tallies.by_name if len(name) == 1]
-        return max(categories, key=lambda role: len(self.tallies.keys[role]), default=None)
+        levels = levels_in(self.tallies)
+        return to_absorb(levels) if levels else None
 
     def counts(self, groups: slice) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Give how many rows these groups use, and how many they skip."""
@@ -55,13 +43,17 @@ class Grouped:
         return products.counted(N_USED), products.counted(N_ROWS) - products.counted(N_USED)
 
     def spans(self) -> Iterator[slice]:
-        """Cut the groups into those that make one block."""
+        """Cut the groups into those that are solved together."""
         step = 1 if self.absorbed else max(1, _SUMS_AT_ONCE // self.products.sums.shape[2])
         return (slice(start, min(start + step, len(self))) for start in range(0, len(self), step))
 
-    def block(self, groups: slice) -> Block:
+    def solvable(self, groups: slice) -> Solvable:
         if self.absorbed is None:
             return stack_of(self.products.take(groups))
+        return self.with_levels(groups)
+
+    def with_levels(self, groups: slice) -> LevelMoments:
+        """Give the moments of a span of one group, where there are categories."""
         by_name = {
             name: tally.take(self.records(name, groups)).without_roles(len(self.products.roles))
             for name, tally in self.tallies.by_name.items()
@@ -91,9 +83,7 @@ class Grouped:
         span = slice(group, group + 1)
         if self.absorbed is None:
             return self._plain_moments(self.products.take(span), self.counts(span)[1].item())
-        block = self.block(span)
-        assert isinstance(block, LevelMoments)
-        return block
+        return self.with_levels(span)
 
     def _plain_moments(self, products: Tally, n_skipped: int) -> Moments:
         n, R, means, means_lo = stack_of(products)

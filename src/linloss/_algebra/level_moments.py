@@ -6,7 +6,7 @@ whose products with the other columns are sums by level.
 """
 
 import itertools
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from linloss._algebra.least_squares import EPSILON, lengths, triangular_factor
 from linloss._algebra.moments import Moments
 from linloss._algebra.products import count_terms, factor_and_means, lines_of, position_of
 from linloss._algebra.stack import with_y
-from linloss._algebra.tallies import Tallies
+from linloss._algebra.tallies import N_USED, Tallies
 from linloss._base.types import Floats
 from linloss._inputs.faults import finite, overflow
 from linloss._inputs.sizes import check_fit_size
@@ -57,22 +57,28 @@ class Within(NamedTuple):
         return np.asarray(np.hypot(self.shares @ self.means, self.spreads()))
 
 
+def levels_in(tallies: Tallies) -> dict[Key, Sequence[Hashable]]:
+    """Give each category's levels, from tallies that are named as `LevelMoments` describes."""
+    return {name[0]: tallies.keys[name[0]] for name in tallies.by_name if len(name) == 1}
+
+
+def to_absorb(levels: Mapping[Key, Sequence[Hashable]]) -> Key:
+    return max(levels, key=lambda role: len(levels[role]))
+
+
 class LevelMoments:
     """The moments of features, categories and y. A flat w has the features, then the levels.
 
     `tallies` are sorted, and are named by their roles: () for the products, each category for its
     sums by level, and each pair of categories for the weights of their pairs of levels.
+    `absorbed` is given for a group, which absorbs the same category as all the rows do.
     """
 
     def __init__(self, tallies: Tallies, absorbed: Key | None = None) -> None:
         self.tallies, self.n, self.n_skipped = tallies, tallies.totals.n, tallies.totals.n_skipped
         self.n_features = count_terms(tallies.by_name[()].sums) - 2
-        self.levels: dict[Key, Sequence[Hashable]] = {
-            tally.roles[0]: tallies.keys[tally.roles[0]]
-            for tally in tallies.by_name.values()
-            if len(tally.roles) == 1
-        }
-        self.absorbed = absorbed or max(self.levels, key=lambda role: len(self.levels[role]))
+        self.levels = levels_in(tallies)
+        self.absorbed = absorbed or to_absorb(self.levels)
         ends = np.cumsum([self.n_features, *map(len, self.levels.values())])
         self.n_weights = int(ends[-1])
         # These are the places in a flat w of each category, and of each column of `within` but y.
@@ -102,16 +108,21 @@ class LevelMoments:
     ) -> "LevelMoments":
         """Give the moments of the features at these positions, of y, and of these categories."""
         terms = np.array([-1, *features, self.n_features]) + 1
+        # These are the sums to keep in the tallies of no category, of one, and of a pair.
+        kept = [position_of(*terms[np.array(np.tril_indices(len(terms)))]), terms, [0]]
         by_name = {}
         for name, tally in self.tallies.by_name.items():
             if categories is None or set(name) <= set(categories):
-                kept = [position_of(*terms[np.array(np.tril_indices(len(terms)))]), terms, [0]]
                 by_name[name] = tally._replace(sums=tally.sums[..., kept[len(name)]])
         return LevelMoments(replace(self.tallies, by_name=by_name))
 
     def weights_of(self, role: Key) -> Floats:
         """Give Σ s for each level of a category."""
         return self.tallies.by_name[role,].sums[:, 0, 0]
+
+    def counts_of(self, role: Key) -> NDArray[np.int64]:
+        """Give the number of rows used in each level of a category."""
+        return self.tallies.by_name[role,].counted(N_USED)
 
     def places_of(self, part: "LevelMoments") -> NDArray[np.intp]:
         """Say where the flat w of some of these rows lies in the flat w of them all."""

@@ -1,17 +1,16 @@
 """What a solved model makes of each row: its error, its leverage, and whether it is determined."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from linloss._algebra.grouped import Block
 from linloss._algebra.level_moments import LevelMoments
 from linloss._algebra.solution import Solved
+from linloss._algebra.solvable import Solvable
 from linloss._algebra.stack import with_y
 from linloss._base.types import Floats
-from linloss._sources.coder import Codes
-from linloss._sources.keys import Key
+from linloss._sources.keys import Codes, CodesOf, Key, Roles
 
 _ENTRIES_AT_ONCE = 1 << 18
 _ENTRIES_PER_CALL = 1 << 12  # Gathering this many takes about as long as a call to NumPy.
@@ -25,21 +24,25 @@ class RowMap(NamedTuple):
     constant: Floats  # The shape is (G, r).
     by_level: Mapping[Key, Floats]  # Each has a row for each level of each group, and r columns.
 
-    def apply(self, rows: Floats, groups: Codes | None, cells_of: Callable[[Key], Codes]) -> Floats:
-        """Map copied rows, with a line for each of the r numbers. A code of −1 gives nonsense."""
+    def apply(self, rows: Floats, codes_of: CodesOf, by: Roles = ()) -> Floats:
+        """Map copied rows, with a line for each of the r numbers.
+
+        `by` has the roles of the groups. A row whose code is −1 gives nonsense.
+        """
         values = rows[:, : self.centre.shape[1]].T
         mapped: Floats
-        if groups is None or len(self.centre) == 1:
+        if len(self.centre) == 1:
             mapped = self.matrix[0].T @ (values - self.centre.T) + self.constant.T
         else:
-            mapped = (
-                self._by_group(values.T - self.centre[groups], groups) + self.constant[groups]
-            ).T
+            groups = codes_of(by)
+            centred = values.T - self.centre[groups]
+            mapped = (self._by_group(centred, groups) + self.constant[groups]).T
         for role, table in self.by_level.items():
-            mapped += table.take(cells_of(role), axis=0).T
+            mapped += table.take(codes_of((*by, role)), axis=0).T
         return mapped
 
     def _by_group(self, values: Floats, groups: Codes) -> Floats:
+        """Multiply each row by its group's matrix: a group at a time, if they have many rows."""
         n_groups, width, r = self.matrix.shape
         mapped = np.zeros((len(values), r))
         if n_groups * _ENTRIES_PER_CALL < len(values) * width * r:
@@ -66,26 +69,29 @@ class RowMap(NamedTuple):
         return self._replace(by_level=by_level)
 
 
-def error_map(block: Block, solved: Solved) -> RowMap:
+def error_map(moments: Solvable, solved: Solved) -> RowMap:
     """Give ŷ − y."""
-    return _row_map(block, solved, with_y(solved.problem.w)[..., None])
+    return _row_map(moments, solved, with_y(solved.problem.w)[..., None])
 
 
-def leverage_map(block: Block, solved: Solved) -> RowMap:
-    """Give the root of the level's own part, and then the whitened row.
-
-    The sum of their squares, times the row's share of the weights, is its leverage.
-    """
+def leverage_map(moments: Solvable, solved: Solved) -> RowMap:
+    """Give the root of the level's own part, and then the whitened row."""
     whitening = solved.problem.whitened(_identity(solved))
     own = np.zeros((*solved.own.shape, 1 + whitening.shape[2]))
     own[..., 0] = np.sqrt(solved.own)
-    return _row_map(block, solved, np.pad(whitening, [(0, 0), (0, 1), (1, 0)]), own)
+    return _row_map(moments, solved, np.pad(whitening, [(0, 0), (0, 1), (1, 0)]), own)
 
 
-def drift_map(block: Block, solved: Solved) -> RowMap:
+def leverages_of(mapped: Floats, shares: Floats) -> Floats:
+    """Take what a `leverage_map` makes of some rows, and their shares of the weights."""
+    leverages: Floats = shares * np.einsum("ij,ij->j", mapped, mapped)
+    return leverages
+
+
+def drift_map(moments: Solvable, solved: Solved) -> RowMap:
     """Give how far ŷ moves along each way in which θ is left open, in units of rounding noise."""
     drifts = solved.problem.drifts_over_noise(_identity(solved))
-    return _row_map(block, solved, np.pad(drifts, [(0, 0), (0, 1), (0, 0)]))
+    return _row_map(moments, solved, np.pad(drifts, [(0, 0), (0, 1), (0, 0)]))
 
 
 def _identity(solved: Solved) -> Floats:
@@ -93,18 +99,20 @@ def _identity(solved: Solved) -> Floats:
     return np.broadcast_to(np.eye(d), (n_problems, d, d))
 
 
-def _row_map(block: Block, solved: Solved, matrix: Floats, of_levels: Floats | int = 0) -> RowMap:
+def _row_map(
+    moments: Solvable, solved: Solved, matrix: Floats, of_levels: Floats | int = 0
+) -> RowMap:
     """Give the map that multiplies a row's columns, less its level's centre, by this matrix."""
     constants = of_levels - (solved.offsets + solved.centre_lo[:, None]) @ matrix
-    if not isinstance(block, LevelMoments):
+    if not isinstance(moments, LevelMoments):
         return RowMap(solved.centre, matrix, constants[:, 0], {})
     assert solved.places is not None
-    n_levels = len(solved.places) - block.n_features  # The columns of levels come first.
-    flat = np.zeros((block.n_weights, matrix.shape[2]))
+    n_levels = len(solved.places) - moments.n_features  # The columns of levels come first.
+    flat = np.zeros((moments.n_weights, matrix.shape[2]))
     flat[solved.places] = matrix[0, :-1]
-    flat[block.places[block.absorbed]] = constants[0]
+    flat[moments.places[moments.absorbed]] = constants[0]
     constant = -solved.centre[:, :n_levels] @ matrix[0, :n_levels]
-    by_level = {role: flat[places] for role, places in block.places.items()}
+    by_level = {role: flat[places] for role, places in moments.places.items()}
     return RowMap(solved.centre[:, n_levels:], matrix[:, n_levels:], constant, by_level)
 
 

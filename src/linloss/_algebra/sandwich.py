@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from linloss._algebra.grouped import Block, solve
 from linloss._algebra.level_moments import LevelMoments
 from linloss._algebra.level_solution import Contrasts, contrasts_of, places_of_b
 from linloss._algebra.products import position_of
 from linloss._algebra.solution import Solution, Solved
+from linloss._algebra.solvable import Solvable, solve
 from linloss._algebra.tallies import Tally
 from linloss._base.types import Floats
 from linloss._core import add_to_records
@@ -48,18 +48,18 @@ def scatter_of_rows(products: Floats, level_sums: Floats | None, r: int) -> Scat
 
 
 def with_hc3_errors(
-    block: Block, solved: Solved, intercept: bool, usual: Scatter, of_leverage_one: Scatter
+    moments: Solvable, solved: Solved, intercept: bool, usual: Scatter, of_leverage_one: Scatter
 ) -> Solution:
     """Take the scatter of e/(1 − h), and that of 1 in the rows of leverage 1, both over √𝓛."""
     sensitivities = _errors_of(solved) / solved.problem.residual[:, None]
     sensitivities *= np.sqrt(solved.solution.freedom)[:, None]
-    rests_on_one = _deviations(block, solved, intercept, of_leverage_one) > _RESTS * sensitivities
-    errors = np.where(rests_on_one, np.nan, _deviations(block, solved, intercept, usual))
+    rests_on_one = _deviations(moments, solved, intercept, of_leverage_one) > _RESTS * sensitivities
+    errors = np.where(rests_on_one, np.nan, _deviations(moments, solved, intercept, usual))
     return _with_errors(solved, errors, solved.solution.freedom)
 
 
 def with_clustered_errors(
-    block: Block,
+    moments: Solvable,
     solved: Solved,
     intercept: bool,
     sums: Mapping[Key | None, Tally],
@@ -71,11 +71,11 @@ def with_clustered_errors(
     """
     n_clusters, solution = np.diff(starts), solved.solution
     errors = _deviations(
-        block, solved, intercept, _scatter_of_clusters(block, solved, sums, starts)
+        moments, solved, intercept, _scatter_of_clusters(moments, solved, sums, starts)
     )
     n_nested = 0
-    if isinstance(block, LevelMoments):
-        n_nested = _leave_out_lone_clusters(block, sums, intercept, errors[0])
+    if isinstance(moments, LevelMoments):
+        n_nested = _leave_out_lone_clusters(moments, sums, intercept, errors[0])
     n = solution.freedom + solution.rank
     factors = n_clusters / np.where(n_clusters > 1, n_clusters - 1, np.nan)
     factors *= (n - 1) / (solution.freedom + n_nested)
@@ -83,14 +83,14 @@ def with_clustered_errors(
 
 
 def _scatter_of_clusters(
-    block: Block, solved: Solved, sums: Mapping[Key | None, Tally], starts: NDArray[np.intp]
+    moments: Solvable, solved: Solved, sums: Mapping[Key | None, Tally], starts: NDArray[np.intp]
 ) -> Scatter:
     (n_groups, n_levels), r = solved.own.shape, solved.problem.w.shape[1]
     g = sums[None].sums[:, 0, 1 : 1 + r]
     of_rows = np.array([g[a:b].T @ g[a:b] for a, b in pairwise(starts.tolist())])
     # Each E has its cluster, and its cell: the position of its level among all the groups' levels.
-    if isinstance(block, LevelMoments):
-        by_level = sums[block.absorbed]
+    if isinstance(moments, LevelMoments):
+        by_level = sums[moments.absorbed]
         E, cells = by_level.sums[:, 0, 1], np.unique(by_level.codes[:, -1], return_inverse=True)[1]
         clusters = by_level.positions(len(by_level.roles) - 1)
     else:
@@ -137,9 +137,9 @@ def _errors_of(solved: Solved) -> Floats:
     return np.column_stack([solved.solution.w_standard_error, solved.solution.b_standard_error])
 
 
-def _deviations(block: Block, solved: Solved, intercept: bool, scatter: Scatter) -> Floats:
+def _deviations(moments: Solvable, solved: Solved, intercept: bool, scatter: Scatter) -> Floats:
     """Give the root of each parameter's variance, with b's last."""
-    on_columns, level, of_first = _contrasts(block, solved, intercept)
+    on_columns, level, of_first = _contrasts(moments, solved, intercept)
     u = solved.problem.whitened(on_columns[..., :-1])
     first, own = of_first * solved.own[:, :1], (level > 0) * solved.own[:, level]
     # Measured in each parameter's own sensitivity, the squares stay within range.
@@ -154,10 +154,10 @@ def _deviations(block: Block, solved: Solved, intercept: bool, scatter: Scatter)
     return np.asarray(units * np.sqrt(variances.clip(0)))
 
 
-def _contrasts(block: Block, solved: Solved, intercept: bool) -> Contrasts:
-    if isinstance(block, LevelMoments):
+def _contrasts(moments: Solvable, solved: Solved, intercept: bool) -> Contrasts:
+    if isinstance(moments, LevelMoments):
         assert solved.places is not None
-        return contrasts_of(block, solved.places, solved.centre, solved.offsets, intercept)
+        return contrasts_of(moments, solved.places, solved.centre, solved.offsets, intercept)
     n_parameters = solved.centre.shape[1]
     on_columns = np.tile(np.eye(n_parameters), (len(solved.centre), 1, 1))
     on_columns[:, -1] = -solved.centre

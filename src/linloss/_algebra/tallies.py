@@ -12,11 +12,11 @@ from linloss._base.keys import ranks
 from linloss._base.plain import same
 from linloss._base.types import Floats
 from linloss._core import Totals, add_to_records, summary_totals
-from linloss._sources.coder import Codes
-from linloss._sources.keys import Key
+from linloss._sources.keys import Codes, Key
 
 # These are the columns of `Tally.counts`. The last is the position of the peak's row, plus one.
-N_ROWS, N_USED, PEAK, ROWS_THROUGH_PEAK = range(4)
+N_COUNTS = 4
+N_ROWS, N_USED, PEAK, ROWS_THROUGH_PEAK = range(N_COUNTS)
 
 
 class Tally(NamedTuple):
@@ -25,15 +25,18 @@ class Tally(NamedTuple):
     roles: tuple[Key, ...]
     codes: Codes  # The shape is (records, roles).
     sums: Floats  # The shape is (records, 2, terms): each sum is a `hi` and a `lo`. Σ s is first.
-    counts: Floats | None  # The shape is (records, 4), or None where only Σ s is kept.
+    counts: Floats | None  # The shape is (records, N_COUNTS), or None where only Σ s is kept.
 
     def take(self, records: Any) -> "Tally":
         counts = None if self.counts is None else self.counts[records]
         return Tally(self.roles, self.codes[records], self.sums[records], counts)
 
+    def column_of_counts(self, column: int) -> Floats:
+        assert self.counts is not None, "a tally of Σ s alone has no counts"
+        return self.counts[:, column]
+
     def counted(self, column: int) -> NDArray[np.int64]:
-        assert self.counts is not None
-        return self.counts[:, column].astype(np.int64)
+        return self.column_of_counts(column).astype(np.int64)
 
     def are_used(self) -> NDArray[np.bool_]:
         """Tell which records have a row that was not skipped."""
@@ -74,7 +77,7 @@ class Tally(NamedTuple):
         targets = np.empty(len(order), np.int32)
         targets[order] = np.arange(len(starts)).repeat(np.diff(starts, append=len(order)))
         sums = np.zeros((len(starts), *self.sums.shape[1:]))
-        counts = None if self.counts is None else np.zeros((len(starts), 4))
+        counts = None if self.counts is None else np.zeros((len(starts), N_COUNTS))
         return Tally(self.roles, self.codes[order[starts]], sums, counts), targets
 
     def plus(self, other: "Tally", targets: Codes) -> "Tally":
@@ -84,17 +87,19 @@ class Tally(NamedTuple):
             return self._replace(sums=sums)
         return self._replace(sums=sums, counts=added_counts(self.counts, other.counts, targets))
 
+    def followed_by(self, other: "Tally") -> "Tally":
+        """Put the records of two tallies with the same roles end to end."""
+        counts = None
+        if self.counts is not None and other.counts is not None:
+            counts = np.concatenate([self.counts, other.counts])
+        codes = np.concatenate([self.codes, other.codes])
+        return Tally(self.roles, codes, np.concatenate([self.sums, other.sums]), counts)
+
     def recoded(self, new_codes: Mapping[Key, Any]) -> "Tally":
         codes = np.empty_like(self.codes)
         for i, role in enumerate(self.roles):
             codes[:, i] = new_codes[role][self.codes[:, i]]
         return self._replace(codes=codes)
-
-
-def joined(tallies: Sequence[Tally]) -> Tally:
-    """Put the records of tallies with the same roles end to end."""
-    roles, *parts = zip(*tallies, strict=True)
-    return Tally(roles[0], *(None if part[0] is None else np.concatenate(part) for part in parts))  # type: ignore[arg-type]
 
 
 def _sorting_order(codes: Codes) -> NDArray[np.intp]:
@@ -110,7 +115,7 @@ def added_counts(counts: Floats, others: Floats, targets: Codes) -> Floats:
     """Add the numbers of rows, and keep the highest peak, at the first row that has it."""
     both = np.vstack([counts, others])
     owners: NDArray[np.intp] = np.concatenate([np.arange(len(counts)), targets])
-    added = np.zeros((4, len(counts)))
+    added = np.zeros((N_COUNTS, len(counts)))
     for column in (N_ROWS, N_USED):
         added[column] = np.bincount(owners, both[:, column])
     np.maximum.at(added[PEAK], owners, both[:, PEAK])
@@ -125,7 +130,7 @@ class Tallies:
     """All that a pass with keys keeps. `a + b` gives that of a's rows followed by b's."""
 
     keys: Mapping[Key, Sequence[Hashable]]  # What each role's codes stand for.
-    by_name: Mapping[Any, Tally]
+    by_name: Mapping[Any, Tally]  # Whoever asks for a pass chooses the names.
     weight_exponent: int  # The sample weights were divided by 2 to this power.
     totals: Totals  # Those of all the rows, whatever their keys.
 
@@ -147,7 +152,7 @@ class Tallies:
                 through = counts[:, ROWS_THROUGH_PEAK]
                 through[through > 0] += self.totals.n + self.totals.n_skipped
                 second = second._replace(counts=counts)
-            by_name[name] = joined([first, second.recoded(new_codes)]).combined()
+            by_name[name] = first.followed_by(second.recoded(new_codes)).combined()
         return Tallies(keys, by_name, exponent, self.totals + other.totals)
 
     def _scaled(self, name: Hashable, exponent: int) -> Tally:

@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from linloss._algebra.grouped import Block, Grouped
+from linloss._algebra.grouped import Grouped
 from linloss._algebra.products import stack_of
+from linloss._algebra.solvable import Solvable
 from linloss._algebra.tallies import Tally
 from linloss._base.types import Floats
 from linloss._core import add_to_records
 
 
-def training_blocks(folds: Grouped) -> Iterator[tuple[slice, Block]]:
+def training_moments(folds: Grouped) -> Iterator[tuple[slice, Solvable]]:
     """Yield some consecutive folds at a time, with the moments of each one's training rows."""
     if folds.absorbed is None:
         products = folds.products
@@ -20,7 +21,7 @@ def training_blocks(folds: Grouped) -> Iterator[tuple[slice, Block]]:
         counts = products.counts.sum(axis=0) - products.counts  # Whole numbers subtract exactly.
         others = products._replace(sums=_sums_of_others(products.sums), counts=counts)
         return ((span, stack_of(others.take(span))) for span in folds.spans())
-    return _LevelTree(folds).blocks()
+    return _LevelTree(folds).walk()
 
 
 def _sums_of_others(sums: Floats) -> Floats:
@@ -43,12 +44,12 @@ class _LevelTree:
         for name, tally in folds.tallies.by_name.items():
             self._pooled[name], self._targets[name] = tally.without_roles(n_roles).gathered()
 
-    def blocks(self) -> Iterator[tuple[slice, Block]]:
+    def walk(self) -> Iterator[tuple[slice, Solvable]]:
         return self._within(0, len(self._folds), self._pooled)
 
     def _within(
         self, start: int, stop: int, outside: dict[Any, Tally]
-    ) -> Iterator[tuple[slice, Block]]:
+    ) -> Iterator[tuple[slice, Solvable]]:
         """Yield these folds' training moments, given the tallies of the folds outside them."""
         if stop - start == 1:
             yield slice(start, stop), self._folds.level_moments(outside, 0)

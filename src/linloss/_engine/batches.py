@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from linloss._core import Batch
 from linloss._inputs.data import Data
 from linloss._inputs.faults import check_codes
-from linloss._sources.coder import MISSING, Coder, Codes
-from linloss._sources.keys import FOLD, Key
+from linloss._sources.coder import MISSING, Coder
+from linloss._sources.keys import FOLD, Codes, Key
 from linloss._sources.source import Placed, Source
 
 

@@ -1,18 +1,17 @@
 """The codes of one pass: those of each column of keys, and those of their combinations."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from linloss._algebra.level_moments import levels_in
 from linloss._algebra.tallies import Tallies
 from linloss._engine.batches import coder_for
-from linloss._inputs.data import Folds
-from linloss._sources.coder import MISSING, Coder, Codes, PairCoder
-from linloss._sources.keys import FOLD, Key
-
-Roles: TypeAlias = tuple[Key, ...]
-CodesOf: TypeAlias = Callable[[Roles], Codes]  # This gives some roles' codes in the rows at hand.
+from linloss._inputs.data import Folds, GroupFolds
+from linloss._sources.coder import MISSING, Coder, PairCoder
+from linloss._sources.keys import FOLD, Codes, CodesOf, Key, Roles
 
 
 class Known(NamedTuple):
@@ -23,8 +22,9 @@ class Known(NamedTuple):
 
 
 def known_from(tallies: Tallies) -> Known:
-    """Take the groups, and the levels that each has, from sorted tallies named by categories."""
-    combined = [tally for name, tally in tallies.by_name.items() if len(name) < 2 and tally.roles]
+    """Take the groups, and the levels that each has, from the tallies of a `Grouped`."""
+    of_levels = [tallies.by_name[role,] for role in levels_in(tallies)]
+    combined = [tally for tally in (tallies.by_name[()], *of_levels) if tally.roles]
     return Known(tallies.keys, {tally.roles: tally.codes for tally in combined})
 
 
@@ -37,16 +37,13 @@ class Coding:
             keys.setdefault(FOLD, range(folds.n))
             self._code_of_fold = np.full(folds.n, MISSING, np.int32)  # An empty fold has none.
             self._code_of_fold[np.array(keys[FOLD])] = range(len(keys[FOLD]))
-            if folds.of_groups:
-                keys |= folds.of_groups.keys
-                combinations[tuple(folds.of_groups.keys)] = folds.of_groups.codes
+            if isinstance(folds.rule, GroupFolds):
+                keys |= folds.rule.keys
+                combinations[tuple(folds.rule.keys)] = folds.rule.codes
         self._coders = {role: coder_for(role, keys.get(role)) for role in (*roles, *keys)}
-        self._pairs: dict[Roles, PairCoder] = {}
         self._known = combinations
-        for combined, codes in combinations.items():  # Each gets its place in the list as its code.
-            columns = np.ascontiguousarray(codes.T)
-            self._codes: dict[Roles, Codes] = dict(zip(zip(combined), columns, strict=True))
-            self.codes_of(combined)
+        self._pairs = _pair_coders(combinations)
+        self._codes: dict[Roles, Codes] = {}  # Those of the rows at hand.
 
     def coders_of_columns(self) -> dict[Key, Coder]:
         return {role: coder for role, coder in self._coders.items() if role != FOLD}
@@ -57,17 +54,17 @@ class Coding:
         self._codes[()] = np.zeros(n_rows, np.int32)  # With no role, all the rows are one group.
         if self._folds is None:
             return
-        if groups := self._folds.of_groups:
-            folds = groups.folds[self.codes_of(tuple(groups.keys))]
+        if isinstance(rule := self._folds.rule, GroupFolds):
+            folds = rule.folds[self.codes_of(tuple(rule.keys))]
         else:
-            assert self._folds.of_rows is not None
-            folds = self._folds.of_rows(first_row, n_rows)
+            folds = rule(first_row, n_rows)
         is_complete = len(self._coders[FOLD].keys) == self._folds.n
         self._codes[FOLD,] = folds if is_complete else self._code_of_fold[folds]
 
     def codes_of(self, roles: Roles) -> Codes:
+        """Give the code of these roles' combination in each of the rows at hand."""
         if roles not in self._codes:
-            coder = self._pairs.setdefault(roles, PairCoder())
+            coder = self._pairs[roles]
             self._codes[roles] = coder.encode(self.codes_of(roles[:-1]), self._codes[roles[-1:]])
             if len(coder) > self.count(roles):  # Only a skipped row has a new combination.
                 self._codes[roles][self._codes[roles] >= self.count(roles)] = MISSING
@@ -82,7 +79,7 @@ class Coding:
             return 1
         if len(roles) == 1:
             return len(self._coders[roles[0]].keys)
-        return len(self._known.get(roles, self._pairs.get(roles, ())))
+        return len(self._known[roles] if roles in self._known else self._pairs[roles])
 
     def combinations(self, roles: Roles) -> Codes:
         """Give, for each code, the codes of its roles."""
@@ -92,8 +89,18 @@ class Coding:
             return np.arange(self.count(roles), dtype=np.int32)[:, None]
         if roles in self._known:
             return self._known[roles]
-        pairs = self._pairs.get(roles, PairCoder()).pairs()
+        pairs = self._pairs[roles].pairs()
         return np.column_stack([self.combinations(roles[:-1])[pairs[:, 0]], pairs[:, 1]])
 
     def keys(self) -> dict[Key, Sequence[Hashable]]:
         return {role: coder.keys for role, coder in self._coders.items()}
+
+
+def _pair_coders(known: Mapping[Roles, Codes]) -> defaultdict[Roles, PairCoder]:
+    """Give coders that have met the known combinations in order, so each has its place as code."""
+    coders = defaultdict[Roles, PairCoder](PairCoder)
+    for roles, combinations in known.items():
+        codes, *others = np.ascontiguousarray(combinations.T)
+        for n_roles, last in enumerate(others, 2):
+            codes = coders[roles[:n_roles]].encode(codes, last)
+    return coders

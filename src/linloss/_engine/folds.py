@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from linloss._algebra.grouped import Grouped
 from linloss._core import deal_folds
 from linloss._inputs.data import Data, Folds, GroupFolds
-from linloss._sources.coder import Codes
-from linloss._sources.keys import FOLD
+from linloss._sources.keys import FOLD, Codes
 
 
 def dealt_rows(data: Data, n_folds: int, seed: int) -> Data:
@@ -43,7 +42,5 @@ def dealt_groups(data: Data, groups: Grouped, n_folds: int, seed: int) -> tuple[
     keys = {**groups.tallies.keys, FOLD: range(n_folds)}
     tallies = replace(groups.tallies, keys=keys, by_name=by_name).sorted()
     group_keys = {role: groups.tallies.keys[role] for role in data.by}
-    folds_of_groups = Folds(
-        n_folds, of_groups=GroupFolds(group_keys, groups.products.codes, fold_of)
-    )
+    folds_of_groups = Folds(n_folds, GroupFolds(group_keys, groups.products.codes, fold_of))
     return data._replace(folds=folds_of_groups), Grouped(tallies)

@@ -2,7 +2,6 @@
 
 import itertools
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -10,21 +9,21 @@ from linloss._algebra.products import SMALLEST_SUM, check_range
 from linloss._algebra.tallies import Tallies
 from linloss._base.types import Floats
 from linloss._core import Totals
-from linloss._engine.coding import CodesOf, Known, Roles
+from linloss._engine.coding import Known
 from linloss._engine.passes import job_for
-from linloss._engine.records import Wanted
-from linloss._engine.tallying import Plan, tally
+from linloss._engine.records import WantedTally
+from linloss._engine.tallying import Derived, Plan, tally
 from linloss._inputs.data import Data
 from linloss._inputs.faults import finite, underflow
 from linloss._inputs.line_up import Candidates
 from linloss._inputs.sizes import KeysByRole, check_fit_size, check_key_counts
-from linloss._sources.keys import Key
+from linloss._sources.keys import CodesOf, Key, Roles
 
 
 def tally_scores(data: Data, candidates: Candidates) -> Tallies:
     """Keep each group's scores, in a tally for each candidate, beside the totals of "score"."""
     n_candidates = len(candidates.b)  # It is also the position of y among the copied columns.
-    wanted = {k: Wanted(data.by, "scores", [n_candidates, k]) for k in range(n_candidates)}
+    wanted = {k: WantedTally(data.by, "scores", [n_candidates, k]) for k in range(n_candidates)}
     return tally(data, Plan(job_for("score_and_errors", data, candidates), wanted)).sorted()
 
 
@@ -38,7 +37,7 @@ def tally_gaps(
     groups, n_candidates = scores.by_name[0], len(candidates.b)
     plan = Plan(
         job_for("errors", data, candidates),
-        {(data.by, "gaps"): Wanted(data.by, "sums", range(n_candidates + 1))},
+        {"gaps": WantedTally(data.by, "sums", range(n_candidates + 1), takes="gaps")},
         job_for("gap", data, candidates, constants),
         known=Known(scores.keys, {data.by: groups.codes}),
         derive=partial(
@@ -46,7 +45,7 @@ def tally_gaps(
         ),
     )
     gaps = tally(data, plan)
-    return gaps.totals, gaps.by_name[data.by, "gaps"].sums[:, 0, 1:]
+    return gaps.totals, gaps.by_name["gaps"].sums[:, 0, 1:]
 
 
 @np.errstate(over="ignore", invalid="ignore")  # That happens only in rows of no weight.
@@ -57,7 +56,7 @@ def _gap_terms(
     weight_exponent: int,
     rows: Floats,
     codes_of: CodesOf,
-) -> dict[Any, Floats]:
+) -> Derived:
     """Give (s·(δ − δ̄)/𝓛)², where δ is ℓ less that of the group's best."""
     groups, n_candidates = codes_of(by), mean_losses.shape[1]
     losses, own_means = np.square(rows[:, :n_candidates].T), mean_losses.T[:, groups]
@@ -65,12 +64,12 @@ def _gap_terms(
     shares = np.ldexp(rows[:, -1], -weight_exponent) / weights[groups]
     deviations = ((losses - losses[best]) - (own_means - own_means[best])) * shares
     deviations /= np.where(own_means > 0, own_means, np.inf)
-    return {(by, "gaps"): np.vstack([deviations**2, shares**2, rows[:, -1] > 0]).T}
+    return {"gaps": np.vstack([deviations**2, shares**2, rows[:, -1] > 0]).T}
 
 
 def total_gradients(data: Data, candidates: Candidates) -> tuple[Totals, dict[Key, Floats]]:
     """Run the task "gradient", and give ∂𝓛/∂w for each category's levels, as (K, levels)."""
-    wanted = {role: Wanted((role,), "sums", range(len(candidates.b))) for role in data.levels}
+    wanted = {role: WantedTally((role,), "sums", range(len(candidates.b))) for role in data.levels}
     copy, overall = job_for("errors", data, candidates), job_for("gradient", data, candidates)
     # Keys keep their order through a merge, so each code is still the model's.
     tallies = tally(data, Plan(copy, wanted, overall, known=Known(data.levels, {})))
@@ -87,11 +86,11 @@ def tally_products(data: Data) -> Tallies:
     The tallies are named by their categories, as `LevelMoments` describes.
     """
     columns = range(data.n_features + 1)
-    wanted: dict[Roles, Wanted] = {(): Wanted(data.by, "products", columns)}
+    wanted: dict[Roles, WantedTally] = {(): WantedTally(data.by, "products", columns)}
     for role in data.categories:
-        wanted[(role,)] = Wanted((*data.by, role), "sums", columns)
+        wanted[(role,)] = WantedTally((*data.by, role), "sums", columns)
     for pair in itertools.combinations(data.categories, 2):
-        wanted[pair] = Wanted((*data.by, *pair), "weights")
+        wanted[pair] = WantedTally((*data.by, *pair), "weights")
     check_size = partial(_check_size, data.n_features, data.categories, data.by)
     plan = Plan(job_for("features", data), wanted, check_size=check_size)
     tallies = tally(data, plan).sorted()

@@ -11,19 +11,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from linloss._algebra.grouped import Block, solve
 from linloss._algebra.level_moments import LevelMoments
-from linloss._algebra.row_maps import RowMap, error_map, leverage_map, side_by_side
+from linloss._algebra.row_maps import RowMap, error_map, leverage_map, leverages_of, side_by_side
+from linloss._algebra.solvable import Solvable, solve
+from linloss._algebra.spectrum import Spectrum, spectrum_of
 from linloss._algebra.stack import Stack
-from linloss._algebra.tallies import N_USED
 from linloss._base.errors import Option, value_error
 from linloss._base.types import Floats
-from linloss._engine.coding import CodesOf, Known
+from linloss._engine.coding import Known
+from linloss._engine.copying import sum_over_rows
 from linloss._engine.held_out import Scale
-from linloss._engine.tallying import sum_over_rows
 from linloss._inputs.data import Data
 from linloss._inputs.method import Method
-from linloss._sources.keys import Key
+from linloss._sources.keys import CodesOf, Key
 
 _DOUBTFUL_LEVERAGE = 1 - 1e-5
 
@@ -51,36 +51,12 @@ class RowSums:
         return RowSums(self.n + other.n, *sums, self.doubtful + other.doubtful)
 
 
-class _Spectrum(NamedTuple):
-    """The eigenvectors of the features' covariance, with which any ridge value costs little."""
-
-    ridges: Floats
-    row_map: RowMap  # It gives the centred y, and then the row along each eigenvector.
-    variances: Floats  # The eigenvalues.
-    with_y: Floats  # Each direction's covariance with y.
-    own: float  # The leverage of the intercept, over the row's share.
-
-    def errors_and_leverages(self, rows: Floats, shares: Floats, share: float | None) -> Floats:
-        """Leaving a row out takes its share from the penalty. `share` is given if all are equal."""
-        y, *_ = mapped = self.row_map.apply(rows, None, NotImplemented)
-        along = mapped[1:]
-        if share is not None:
-            inverses = 1 / (self.variances + self.ridges[:, None] * (1 - share))
-            y_hat, squares = inverses * self.with_y @ along, inverses @ (along * along)
-        else:
-            y_hat, squares = np.empty((2, len(self.ridges), len(rows)))
-            for k, ridge in enumerate(self.ridges):
-                shrunk = along / (self.variances[:, None] + ridge * (1 - shares))
-                y_hat[k], squares[k] = self.with_y @ shrunk, np.einsum("ij,ij->j", shrunk, along)
-        return np.array([y_hat - y, shares * (self.own + squares)])
-
-
 class _Models(NamedTuple):
-    """The fits on all the rows. `order` takes the maps' and the spectrum's to that of the call."""
+    """The fits on all the rows. Each method has a map, or else is in the spectrum."""
 
     maps: list[RowMap]  # Each gives the error, and then what `leverage_map` does.
-    spectrum: _Spectrum | None
-    order: NDArray[np.intp]
+    spectrum: Spectrum | None
+    order: NDArray[np.intp]  # Each method's place among the maps and then the spectrum's values.
     is_alone: Mapping[Key, NDArray[np.bool_]]  # For each level, whether it has only one row.
     needs_equal_weights: bool
     # With a ridge of 0, the leverage from the categories alone, if there are several. Where it is
@@ -88,50 +64,39 @@ class _Models(NamedTuple):
     of_categories: RowMap | None
 
 
-def left_out_sums(data: Data, block: Block, methods: Sequence[Method], scale: Scale) -> RowSums:
-    n = int(np.sum(block.n))
-    mapped = [each for each in methods if isinstance(block, LevelMoments) or not each.ridge]
-    others = [each for each in methods if each not in mapped]
+def left_out_sums(
+    data: Data, moments: Solvable, methods: Sequence[Method], scale: Scale
+) -> RowSums:
+    """Read the rows again, and add up the losses of all but the doubtful and the undetermined."""
+    n = int(np.sum(moments.n))
+    if isinstance(moments, Stack):
+        mapped = [each for each in methods if not each.ridge]
+        others = [each for each in methods if each.ridge]
+        spectrum, levels, is_alone = spectrum_of(moments, others) if others else None, {}, {}
+    else:
+        mapped, others, spectrum, levels = list(methods), [], None, moments.levels
+        is_alone = {role: moments.counts_of(role) == 1 for role in levels}
     maps = []
     for method in mapped:
-        solved = solve(block, method._replace(ridge=method.ridge * (1 - 1 / n)))
-        maps.append(side_by_side([error_map(block, solved), leverage_map(block, solved)]))
-    levels = block.levels if isinstance(block, LevelMoments) else {}
+        solved = solve(moments, method._replace(ridge=method.ridge * (1 - 1 / n)))
+        maps.append(side_by_side([error_map(moments, solved), leverage_map(moments, solved)]))
     models = _Models(
         maps,
-        _spectrum(block, others) if isinstance(block, Stack) and others else None,
-        np.array([[*mapped, *others].index(method) for method in methods]),
-        {role: block.tallies.by_name[role,].counted(N_USED) == 1 for role in levels},  # type: ignore[union-attr]
-        any(method.ridge for method in mapped),
-        _of_categories(block) if not all(method.ridge for method in methods) else None,
+        spectrum,
+        order=np.array([[*mapped, *others].index(method) for method in methods]),
+        is_alone=is_alone,
+        needs_equal_weights=any(method.ridge for method in mapped),
+        of_categories=None if all(method.ridge for method in methods) else _of_categories(moments),
     )
     nothing = RowSums.of(np.empty(0), np.empty(0), np.empty((len(methods), 0)))
     return sum_over_rows(data, Known(levels, {}), partial(_row_sums, models, scale, n), nothing)
 
 
-def _of_categories(block: Block) -> RowMap | None:
-    if not isinstance(block, LevelMoments) or len(block.levels) < 2:
+def _of_categories(moments: Solvable) -> RowMap | None:
+    if not isinstance(moments, LevelMoments) or len(moments.levels) < 2:
         return None
-    alone = block.select([])
+    alone = moments.select([])
     return leverage_map(alone, solve(alone, Method()))
-
-
-def _spectrum(stack: Stack, methods: Sequence[Method]) -> _Spectrum:
-    intercept = methods[0].intercept
-    (R,), d = stack.factor(intercept=intercept), stack.R.shape[1] - 1
-    left, strengths, directions = _graded_svd(R[:d, :d])
-    matrix = np.zeros((1, d + 1, d + 1))
-    matrix[0, d, 0], matrix[0, :d, 1:] = 1, directions.T
-    row_map = RowMap(stack.means * intercept, matrix, -intercept * stack.means_lo @ matrix[0], {})
-    ridges = np.array([method.ridge for method in methods])
-    return _Spectrum(ridges, row_map, strengths**2, strengths * (R[:d, d] @ left), float(intercept))
-
-
-def _graded_svd(R: Floats) -> tuple[Floats, Floats, Floats]:
-    """Decompose with the largest columns first, so that small features keep their digits."""
-    order = np.argsort(-np.abs(R).max(axis=0, initial=0))
-    left, strengths, directions = np.linalg.svd(R[:, order])
-    return left, strengths, directions[:, np.argsort(order)]
 
 
 @np.errstate(all="ignore")
@@ -149,20 +114,20 @@ def _row_sums(
         )
     parts = []
     for row_map in models.maps:
-        mapped = row_map.apply(rows, None, lambda role: codes_of((role,)))
-        parts.append(
-            np.array([mapped[:1], [shares * np.einsum("ij,ij->j", mapped[1:], mapped[1:])]])
-        )
+        mapped = row_map.apply(rows, codes_of)
+        parts.append(np.array([mapped[:1], [leverages_of(mapped[1:], shares)]]))
     if models.spectrum:
         parts.append(
-            models.spectrum.errors_and_leverages(rows, shares, 1 / n if are_equal else None)
+            models.spectrum.errors_and_leverages(
+                rows, codes_of, shares, 1 / n if are_equal else None
+            )
         )
     errors, leverages = parts[0] if len(parts) == 1 else np.hstack(parts)[:, models.order]
     for role, is_alone in models.is_alone.items():
         is_scored &= ~is_alone[codes_of((role,))]
     if models.of_categories:
-        mapped = models.of_categories.apply(rows[:, -2:], None, lambda role: codes_of((role,)))
-        is_scored &= shares * np.einsum("ij,ij->j", mapped, mapped) < 1 - 1e-12
+        mapped = models.of_categories.apply(rows[:, -2:], codes_of)
+        is_scored &= leverages_of(mapped, shares) < 1 - 1e-12
     is_doubtful = is_scored & ~(leverages.max(axis=0) < _DOUBTFUL_LEVERAGE)
     is_scored &= ~is_doubtful
     losses = np.square(errors / ((1 - leverages) * (scale.spread_of_y or 1)))

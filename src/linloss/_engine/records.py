@@ -1,33 +1,35 @@
 """The records of one tally, which grow in number while a pass adds rows to them."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from linloss._algebra.tallies import Tally, added_counts
+from linloss._algebra.tallies import N_COUNTS, Tally, added_counts
 from linloss._base.types import Floats
 from linloss._core import N_COPIES, Adding, add_to_records, count_sums, padded
-from linloss._engine.coding import Roles
-from linloss._sources.coder import Codes
+from linloss._sources.keys import Codes, Roles
 
 _HEAD = 8  # A record starts with this many values, among which are its counts.
-_N_SCORES = 7
+_N_SCORES = 7  # These are the sums that _algebra/group_scores.py lists.
 
 
-class Wanted(NamedTuple):
+class WantedTally(NamedTuple):
     """A tally to keep. `Adding` describes the terms, and "weights" keeps Σ s alone."""
 
     roles: Roles
     terms: Literal["weights", "sums", "products", "scores"]
     columns: Sequence[int] = ()
+    takes: Hashable = (
+        None  # The name of its rows, in a pass that derives rows from the copied ones.
+    )
 
 
 class Records:
     """The first records are kept in several copies, as `Adding` wants, within `room` bytes each."""
 
-    def __init__(self, wanted: Wanted, room: int) -> None:
+    def __init__(self, wanted: WantedTally, room: int) -> None:
         self.wanted, self._head, self._n_sums, self._most_copied = wanted, 0, 1, 0
         if wanted.terms != "weights":
             self._head, self._n_sums = _HEAD, count_sums(wanted.terms, len(wanted.columns))
@@ -57,6 +59,13 @@ class Records:
             self.wanted.terms, columns, codes, *tables, weighted, weight_scale, rows_before
         )
 
+    def add_rows(self, codes: Codes, rows: Floats) -> None:
+        """Add rows whose last column is their weight."""
+        adding = self.adding(
+            codes, weight_column=rows.shape[1] - 1, weighted=True, weight_scale=1.0, rows_before=0
+        )
+        adding.add(np.asfortranarray(rows), 0, True)
+
     def add_weights(self, codes: Codes, s: Floats) -> None:
         add_to_records(self._sums(self._table[0]), codes, s[:, None, None])
 
@@ -66,14 +75,16 @@ class Records:
 
     def finished(self, codes: Codes) -> Tally:
         """Give the tally, with its copies added up and without the padding of its sums."""
-        roles, terms, columns = self.wanted
+        roles, terms, columns, _ = self.wanted
         self.make_room(len(codes))
         table, n_copied = self._table[0], min(len(codes), self._copies.shape[1])
         if n_copied:
             copies = self._copies[:, :n_copied].reshape(N_COPIES * n_copied, -1)
             targets = np.tile(np.arange(n_copied, dtype=np.int32), N_COPIES)
             add_to_records(self._sums(table), targets, self._sums(copies))
-            table[:n_copied, :4] = added_counts(table[:n_copied, :4], copies[:, :4], targets)
+            table[:n_copied, :N_COUNTS] = added_counts(
+                table[:n_copied, :N_COUNTS], copies[:, :N_COUNTS], targets
+            )
         sums, n_terms = self._sums(table[: len(codes)]), len(columns) + 1
         if terms == "products":
             starts = accumulate(padded(line) for line in range(n_terms))
@@ -81,7 +92,7 @@ class Records:
             sums = np.concatenate(lines, axis=2)
         else:
             sums = sums[..., : _N_SCORES if terms == "scores" else n_terms]
-        return Tally(roles, codes, sums, table[: len(codes), :4] if self._head else None)
+        return Tally(roles, codes, sums, table[: len(codes), :N_COUNTS] if self._head else None)
 
     def _sums(self, table: Floats) -> Floats:
         return table[:, self._head :].reshape(-1, 2, self._n_sums)

@@ -1,24 +1,33 @@
 """The second pass of a fit, which gives robust or clustered standard errors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from linloss._algebra.grouped import Block, Grouped, solve
-from linloss._algebra.row_maps import RowMap, end_to_end, error_map, leverage_map, side_by_side
+from linloss._algebra.grouped import Grouped
+from linloss._algebra.level_moments import LevelMoments
+from linloss._algebra.row_maps import (
+    RowMap,
+    end_to_end,
+    error_map,
+    leverage_map,
+    leverages_of,
+    side_by_side,
+)
 from linloss._algebra.sandwich import scatter_of_rows, with_clustered_errors, with_hc3_errors
 from linloss._algebra.solution import Solution, Solved
+from linloss._algebra.solvable import Solvable, solve
 from linloss._algebra.tallies import Tallies
 from linloss._base.types import Floats
-from linloss._engine.coding import CodesOf, Known, Roles
+from linloss._engine.coding import Known
 from linloss._engine.passes import job_for
-from linloss._engine.records import Wanted
-from linloss._engine.tallying import Plan, tally
+from linloss._engine.records import WantedTally
+from linloss._engine.tallying import Derived, Plan, tally
 from linloss._inputs.data import Data
 from linloss._inputs.method import Method
-from linloss._sources.keys import Key
+from linloss._sources.keys import CodesOf, Key, Roles
 
 _ALMOST_ONE = 1 - 1e-10  # A leverage above this is 1 but for rounding.
 
@@ -27,9 +36,22 @@ class Scope(NamedTuple):
     """The fits that share some roles: those of the groups, or with no role that of all the rows."""
 
     roles: Roles
-    blocks: list[tuple[Block, Solved]]
-    weights: Floats  # Each fit's Σ s, once divided by 2 to the next power.
+    fits: list[tuple[Solvable, Solved]]
+    weights: Floats  # Each fit's Σ s, in units of 2 to the power `weight_exponent`.
     weight_exponent: int
+
+
+# Clusters add up the rows' "scores". HC3 keeps the rows of leverage 1 apart from the usual ones.
+_Kind: TypeAlias = Literal["scores", "usual", "leverage 1"]
+_KINDS_OF_HC3: tuple[_Kind, ...] = ("usual", "leverage 1")
+
+
+class _Name(NamedTuple):
+    """The name of a tally."""
+
+    roles: Roles  # Those of its scope.
+    kind: _Kind
+    category: Key | None = None  # That by whose levels it is kept, if any.
 
 
 class _Terms(NamedTuple):
@@ -43,66 +65,73 @@ class _Terms(NamedTuple):
 
 
 def scope_of_groups(groups: Grouped, method: Method) -> Scope:
-    blocks = [(block := groups.block(span), solve(block, method)) for span in groups.spans()]
+    fits = [(moments := groups.solvable(span), solve(moments, method)) for span in groups.spans()]
     products = groups.products
-    return Scope(products.roles, blocks, products.sums[:, 0, 0], groups.tallies.weight_exponent)
+    return Scope(products.roles, fits, products.sums[:, 0, 0], groups.tallies.weight_exponent)
 
 
 def with_robust_errors(
     data: Data, scopes: Sequence[Scope], known: Known, intercept: bool
 ) -> list[list[Solution]]:
-    """Give each block's solution with HC3's standard errors, or clustered ones."""
-    absorbed = getattr(scopes[0].blocks[0][0], "absorbed", None)
-    all_terms, wanted = list(map(_terms_of, scopes)), dict[Any, Wanted]()
+    """Give each fit's solution with HC3's standard errors, or clustered ones."""
+    moments, _ = scopes[0].fits[0]
+    absorbed = moments.absorbed if isinstance(moments, LevelMoments) else None
+    all_terms, wanted = list(map(_terms_of, scopes)), dict[_Name, WantedTally]()
     for terms in all_terms:
-        r = terms.row_map.constant.shape[1] - 2
+        r = terms.row_map.constant.shape[1] - 2  # The length of a whitened row.
         wanted |= _wanted(terms.roles, r, data, absorbed)
     derive = partial(_derive, all_terms, bool(data.cluster))
     tallies = tally(data, Plan(job_for("features", data), wanted, known=known, derive=derive))
-    finish = _clustered if data.cluster else _robust
     with np.errstate(all="ignore"):
-        return [list(finish(scope, tallies, absorbed, intercept)) for scope in scopes]
+        if data.cluster:
+            tallies = tallies.sorted()
+            return [list(_clustered(scope, tallies, intercept)) for scope in scopes]
+        return [list(_hc3(scope, tallies, absorbed, intercept)) for scope in scopes]
 
 
 def _terms_of(scope: Scope) -> _Terms:
-    maps = [side_by_side([error_map(*each), leverage_map(*each)]) for each in scope.blocks]
-    rmse = np.concatenate([solved.problem.residual for _, solved in scope.blocks])
+    maps = [side_by_side([error_map(*each), leverage_map(*each)]) for each in scope.fits]
+    rmse = np.concatenate([solved.problem.residual for _, solved in scope.fits])
     rmse[rmse == 0] = np.inf
     return _Terms(scope.roles, end_to_end(maps), rmse, scope.weights, scope.weight_exponent)
 
 
-def _wanted(roles: Roles, r: int, data: Data, absorbed: Key | None) -> dict[Any, Wanted]:
-    """Name each tally by the scope's roles, the rows that it takes, and its category."""
-    wanted: dict[Any, Wanted] = {}
+def _wanted(roles: Roles, r: int, data: Data, absorbed: Key | None) -> dict[_Name, WantedTally]:
+    """Ask for the tallies of one scope."""
+    wanted = {}
     if data.cluster:
-        clusters = (*roles, *data.cluster)
-        wanted[roles, "scores", None] = Wanted(clusters, "sums", range(r + 1))
+        clusters, takes = (*roles, *data.cluster), (roles, "scores")
+        wanted[_Name(roles, "scores")] = WantedTally(clusters, "sums", range(r + 1), takes)
         for role in data.categories:
-            wanted[roles, "scores", role] = Wanted((*clusters, role), "sums", [r])
+            wanted[_Name(roles, "scores", role)] = WantedTally(
+                (*clusters, role), "sums", [r], takes
+            )
         return wanted
-    for rows in ("usual", "leverage 1"):
-        wanted[roles, rows, None] = Wanted(roles, "products", range(r))
+    for kind in _KINDS_OF_HC3:
+        takes = roles, kind
+        wanted[_Name(roles, kind)] = WantedTally(roles, "products", range(r), takes)
         if absorbed:
-            wanted[roles, rows, absorbed] = Wanted((*roles, absorbed), "sums", range(r))
+            wanted[_Name(roles, kind, absorbed)] = WantedTally(
+                (*roles, absorbed), "sums", range(r), takes
+            )
     return wanted
 
 
 @np.errstate(all="ignore")
 def _derive(
     all_terms: Sequence[_Terms], is_clustered: bool, rows: Floats, codes_of: CodesOf
-) -> dict[Any, Floats]:
-    """Give the rows that each tally takes, by the first two parts of its name."""
-    derived, is_used = {}, rows[:, -1] > 0
+) -> Derived:
+    """Give the rows of each scope and kind."""
+    derived, is_used = dict[Hashable, Floats](), rows[:, -1] > 0
     for roles, row_map, rmse, weights, exponent in all_terms:
-        groups = codes_of(roles) if roles else None
-        mapped = row_map.apply(rows, groups, lambda role, roles=roles: codes_of((*roles, role)))  # type: ignore[misc]
-        own = 0 if groups is None else groups
+        mapped = row_map.apply(rows, codes_of, roles)
+        own = codes_of(roles) if roles else 0
         shares = np.ldexp(rows[:, -1], -exponent) / weights[own]
         errors, whitened = shares * mapped[0] / rmse[own], mapped[2:]
         if is_clustered:
             derived[roles, "scores"] = np.vstack([whitened * errors, errors, is_used]).T
             continue
-        leverages = shares * np.einsum("ij,ij->j", mapped[1:], mapped[1:])
+        leverages = leverages_of(mapped[1:], shares)
         is_usual = is_used & (leverages < _ALMOST_ONE)
         squares = np.where(is_usual, np.square(errors / (1 - leverages)), 0)
         derived[roles, "usual"] = np.vstack([whitened, squares]).T
@@ -111,39 +140,35 @@ def _derive(
     return derived
 
 
-def _robust(
+def _hc3(
     scope: Scope, tallies: Tallies, absorbed: Key | None, intercept: bool
 ) -> Iterator[Solution]:
     by_name = {name: each.combined() for name, each in tallies.by_name.items()}
     groups = cells = slice(0)
-    for block, solved in scope.blocks:
+    for moments, solved in scope.fits:
         n_groups, n_levels = solved.own.shape
-        groups, cells = (
-            slice(groups.stop, groups.stop + n_groups),
-            slice(cells.stop, cells.stop + n_levels),
-        )
+        groups = slice(groups.stop, groups.stop + n_groups)
+        cells = slice(cells.stop, cells.stop + n_levels)
         usual, of_leverage_one = (
             scatter_of_rows(
-                by_name[scope.roles, rows, None].sums[groups, 0],
-                by_name[scope.roles, rows, absorbed].sums[cells, 0] if absorbed else None,
+                by_name[_Name(scope.roles, kind)].sums[groups, 0],
+                by_name[_Name(scope.roles, kind, absorbed)].sums[cells, 0] if absorbed else None,
                 solved.problem.w.shape[1],
             )
-            for rows in ("usual", "leverage 1")
+            for kind in _KINDS_OF_HC3
         )
-        yield with_hc3_errors(block, solved, intercept, usual, of_leverage_one)
+        yield with_hc3_errors(moments, solved, intercept, usual, of_leverage_one)
 
 
-def _clustered(
-    scope: Scope, tallies: Tallies, absorbed: Key | None, intercept: bool
-) -> Iterator[Solution]:
+def _clustered(scope: Scope, tallies: Tallies, intercept: bool) -> Iterator[Solution]:
     own = {
-        name[2]: each for name, each in tallies.sorted().by_name.items() if name[0] == scope.roles
+        name.category: each for name, each in tallies.by_name.items() if name.roles == scope.roles
     }
     bounds = {role: each.bounds(len(scope.roles)) for role, each in own.items()}
     first = 0
-    for block, solved in scope.blocks:
+    for moments, solved in scope.fits:
         last = first + len(solved.own)
         sums = {role: each.take(slice(*bounds[role][[first, last]])) for role, each in own.items()}
         starts = bounds[None][first : last + 1] - bounds[None][first]
-        yield with_clustered_errors(block, solved, intercept, sums, starts)
+        yield with_clustered_errors(moments, solved, intercept, sums, starts)
         first = last

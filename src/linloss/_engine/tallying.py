@@ -1,43 +1,47 @@
 """One pass that keeps sums by group or by level.
 
-The core copies a block of rows out at a time, checked and with the skipped ones made 0. While they
+The core copies some rows out at a time, checked and with the skipped ones made 0. While they
 are in cache, they are added to the records of their codes.
 """
 
 import functools
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from linloss._algebra.tallies import Tallies
 from linloss._base.types import Floats
-from linloss._core import N_COPIES, Adding, Batch, Job
+from linloss._core import Batch, Job
 from linloss._engine.batches import checked_batches
-from linloss._engine.coding import CodesOf, Coding, Known
-from linloss._engine.passes import job_for, run_job, without_rows
-from linloss._engine.records import Records, Wanted
+from linloss._engine.coding import Coding, Known
+from linloss._engine.copying import Copier
+from linloss._engine.passes import run_job, without_rows
+from linloss._engine.records import Records, WantedTally
 from linloss._inputs.data import Data
 from linloss._inputs.faults import check_counts, overflow
 from linloss._inputs.sizes import KeysByRole, check_key_counts
-from linloss._sources.coder import Codes
-from linloss._sources.source import Merging, Placed, Source
+from linloss._sources.keys import Codes, CodesOf
+from linloss._sources.source import Placed, Source
 
-_VALUES_AT_ONCE = 1 << 18
 _COPIED_BYTES = 1 << 21  # The records that one copy of all the tallies may hold.
+
+
+# Rows that are computed from the copied ones, by the name that `WantedTally.takes` gives. Their
+# last column is their weight. A name that is left out adds nothing.
+Derived: TypeAlias = Mapping[Hashable, Floats]
 
 
 class Plan(NamedTuple):
     """What a pass does. It must pickle, as it goes to the workers of a cluster."""
 
     copy: Job  # Its task is one of those in _core/tasks/copy.pxi.
-    wanted: Mapping[Any, Wanted]
+    wanted: Mapping[Any, WantedTally]  # The tallies will have the same names.
     overall: Job | None = None  # It runs on the same batches, and gives the `totals`.
     check_size: Callable[[KeysByRole, int], None] = check_key_counts
     known: Known = Known({}, {})
-    # This turns the copied rows into others, whose last column is their weight. A tally takes those
-    # that have the first two parts of its name, if there are any.
-    derive: Callable[[Floats, CodesOf], Mapping[Any, Floats]] | None = None
+    # This turns the copied rows into others, from which each tally takes its own.
+    derive: Callable[[Floats, CodesOf], Derived] | None = None
 
 
 def tally(data: Data, plan: Plan) -> Tallies:
@@ -50,34 +54,12 @@ def tally(data: Data, plan: Plan) -> Tallies:
     return tallies
 
 
-def sum_over_rows(
-    data: Data, known: Known, sums_of: Callable[[Floats, CodesOf, int], Merging], nothing: Merging
-) -> Merging:
-    """Add up what a function makes of the copied features, their codes and their first position."""
-    data.source.count_rows()
-    parts = without_rows(data), job_for("features", data), known, sums_of, nothing
-    total: Merging = data.source.fold(functools.partial(_sum_over_rows, *parts))
-    return total
-
-
-def _sum_over_rows(
-    data: Data, job: Job, known: Known, sums_of: Callable[..., Any], total: Any, source: Source
-) -> Any:
-    coding, copier = Coding(known.keys, known), _Copier(job, data)
-    for placed in checked_batches(source, data, coding.coders_of_columns()):
-        first_row = source.first_row + copier.n_rows
-        coding.take(placed.codes, first_row, placed.batch.n_rows)
-        for span, rows in copier.copies(placed):
-            total = total + sums_of(rows, coding.within(span), first_row + span.start)
-    return total
-
-
 def _tally(source: Source, data: Data, plan: Plan) -> Tallies:
     roles = [role for wanted in plan.wanted.values() for role in wanted.roles]
     coding = Coding([*roles, *plan.known.keys], plan.known, data.folds)
     room = _COPIED_BYTES // sum(wanted.terms != "weights" for wanted in plan.wanted.values())
     records = {name: Records(wanted, room) for name, wanted in plan.wanted.items()}
-    copier, totals = _Copier(plan.copy, data), (plan.overall or plan.copy).start()
+    copier, totals = Copier(plan.copy, data), (plan.overall or plan.copy).start()
     scale = _WeightScale(list(records.values()))
     for placed in checked_batches(source, data, coding.coders_of_columns()):
         if plan.overall:
@@ -105,9 +87,13 @@ def _add_batch(
     records: Mapping[Any, Records],
     codes: Mapping[Any, Codes],
     placed: Placed,
-    copier: "_Copier",
+    copier: Copier,
     weight_scale: float,
 ) -> None:
+    """Add a batch to the records. The core does so as it copies, for those kept in several copies.
+
+    The other records, and the tallies of Σ s alone, are then added to from the copied rows.
+    """
     of_weights = [name for name, each in records.items() if each.wanted.terms == "weights"]
     settings = copier.job.n_outputs - 1, copier.data.weighted, weight_scale, copier.n_rows
     addings = tuple(
@@ -130,37 +116,11 @@ def _add_derived(
     records: Mapping[Any, Records],
     codes: Mapping[Any, Codes],
     span: slice,
-    derived: Mapping[Any, Floats],
+    derived: Derived,
 ) -> None:
     for name, each in records.items():
-        if (rows := derived.get(name[:2])) is not None:
-            adding = each.adding(codes[name][span], rows.shape[1] - 1, True, 1.0, 0)
-            adding.add(np.asfortranarray(rows), 0, True)
-
-
-class _Copier:
-    """Copies rows out, into the same memory each time."""
-
-    def __init__(self, job: Job, data: Data) -> None:
-        self.job, self.data, self.totals = job, data, job.start()
-        step = _VALUES_AT_ONCE >> (job.n_outputs - 1).bit_length()
-        self._step = max(step, N_COPIES * job.block_rows)
-        # The spare rows keep the columns from sharing a set of the cache.
-        self._room = np.empty((self._step + 8, job.n_outputs), order="F")
-
-    @property
-    def n_rows(self) -> int:
-        return self.totals.n + self.totals.n_skipped
-
-    def copies(
-        self, placed: Placed, addings: tuple[Adding, ...] = ()
-    ) -> Iterator[tuple[slice, Floats]]:
-        """Yield some rows of a batch at a time, with their place in it."""
-        for start in range(0, placed.batch.n_rows, self._step):
-            span = range(start, min(start + self._step, placed.batch.n_rows))
-            rows = self._room[: len(span)]
-            run_job(self.job, placed, self.data, self.totals, rows, span, addings)
-            yield slice(span.start, span.stop), rows
+        if (rows := derived.get(each.wanted.takes)) is not None:
+            each.add_rows(codes[name][span], rows)
 
 
 class _WeightScale:

@@ -15,10 +15,9 @@ from linloss._inputs.line_up import Candidates, Offer, line_up
 from linloss._inputs.pairing import check_indexes, check_pairing
 from linloss._inputs.slips import add_hint_from_shapes
 from linloss._inputs.theta import Thetas
-from linloss._sources.coder import Codes
 from linloss._sources.files.names import loosely
 from linloss._sources.files.table import Files
-from linloss._sources.keys import Key, open_keys
+from linloss._sources.keys import Codes, Key, open_keys
 from linloss._sources.memory import MemoryTable
 from linloss._sources.source import MemorySource, Role, Source, StreamedSource
 from linloss._sources.table import Table, list_names
@@ -36,11 +35,11 @@ class GroupFolds(NamedTuple):
 
 
 class Folds(NamedTuple):
-    """How rows get one of n folds: from their first position and their number, or by group."""
+    """How rows get one of n folds."""
 
     n: int
-    of_rows: Callable[[int, int], Codes] | None = None
-    of_groups: GroupFolds | None = None
+    # A function gives the folds of consecutive rows, from the first's position and their number.
+    rule: Callable[[int, int], Codes] | GroupFolds
 
 
 class Data(NamedTuple):

@@ -6,8 +6,8 @@ from linloss._base.errors import Argument, Option, value_error
 from linloss._base.types import Floats
 from linloss._core import Totals
 from linloss._inputs.data import Data
-from linloss._sources.coder import MISSING, Coder, Codes
-from linloss._sources.keys import Key
+from linloss._sources.coder import MISSING, Coder
+from linloss._sources.keys import Codes, Key
 from linloss._sources.source import Rows
 from linloss._sources.table import Place, list_names, name_value
 

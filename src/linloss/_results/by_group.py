@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from linloss._algebra.grouped import Grouped, solve
+from linloss._algebra.grouped import Grouped
 from linloss._algebra.level_moments import LevelMoments
 from linloss._algebra.solution import Solution
+from linloss._algebra.solvable import solve
 from linloss._algebra.student import p_values
 from linloss._base.keys import as_text
 from linloss._base.types import Floats
@@ -95,13 +96,13 @@ class Fits(NamedTuple):
 
     def result(self, group: int) -> Fit:
         span = slice(group, group + 1)
-        block = self.groups.block(span)
+        moments = self.groups.solvable(span)
         if self.solutions is None:
-            solution = solve(block, self.method).solution
+            solution = solve(moments, self.method).solution
         else:
             index, row = divmod(group, len(self.solutions[0].b))
             solution = Solution._make(field[row : row + 1] for field in self.solutions[index])
-        levels = block.levels if isinstance(block, LevelMoments) else {}
+        levels = moments.levels if isinstance(moments, LevelMoments) else {}
         names = self.overall.features, {role.name: keys for role, keys in levels.items()}
         n, n_skipped = (count.item() for count in self.groups.counts(span))
         return Fit._of(solution, n, n_skipped, self.method, self.standard_errors, *names)
@@ -143,10 +144,14 @@ class Fits(NamedTuple):
 
     def _solution_of(self, numbered: tuple[int, slice]) -> Solution:
         """Solve a span of groups, with NaN for the levels that a group lacks."""
-        index, block, overall = numbered[0], self.groups.block(numbered[1]), self.overall._moments
-        solution = self.solutions[index] if self.solutions else solve(block, self.method).solution
-        if not (isinstance(block, LevelMoments) and isinstance(overall, LevelMoments)):
+        index, moments, overall = (
+            numbered[0],
+            self.groups.solvable(numbered[1]),
+            self.overall._moments,
+        )
+        solution = self.solutions[index] if self.solutions else solve(moments, self.method).solution
+        if not (isinstance(moments, LevelMoments) and isinstance(overall, LevelMoments)):
             return solution
-        (w, errors), places = np.full((2, 1, overall.n_weights), np.nan), overall.places_of(block)
+        (w, errors), places = np.full((2, 1, overall.n_weights), np.nan), overall.places_of(moments)
         w[:, places], errors[:, places] = solution.w, solution.w_standard_error
         return solution._replace(w=w, w_standard_error=errors)

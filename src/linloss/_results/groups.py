@@ -16,7 +16,7 @@ from linloss._base.types import Names
 from linloss._render.document import Element, Grid, Heading, Paragraph
 from linloss._render.wording import Wording
 from linloss._results.result import Result, first_and_last, skipped_note
-from linloss._sources.coder import Codes
+from linloss._sources.keys import Codes
 
 _MOST_SHOWN = 30
 

@@ -6,8 +6,8 @@ from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from linloss._algebra.moments import Moments
-from linloss._algebra.solution import Solution, Solved, best_thetas
-from linloss._algebra.stack import Stack
+from linloss._algebra.solution import Solution, Solved
+from linloss._algebra.solvable import Solvable, solve
 from linloss._base.errors import Message, value_error
 from linloss._base.types import Floats, Names, ParameterLike, PerCandidate
 from linloss._inputs.data import column_list
@@ -103,15 +103,11 @@ class Summary(Result):
             self, n_features=len(names), features=named, _columns=named, _moments=moments
         )
 
-    def _block(self) -> "Stack | LevelMoments":
+    def _block(self) -> Solvable:
         return self._moments.stack if isinstance(self._moments, Moments) else self._moments
 
     def _solved(self, method: Method) -> Solved:
-        if isinstance(self._moments, Moments):
-            return best_thetas(self._moments.stack, method)
-        from linloss._algebra.level_solution import best_theta_with_levels
-
-        return best_theta_with_levels(self._moments, method)
+        return solve(self._block(), method)
 
     def _fit_of(
         self, solution: Solution, method: Method, standard_errors: str = "classical"

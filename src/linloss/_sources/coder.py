@@ -3,17 +3,15 @@
 import re
 from collections.abc import Hashable, Sequence
 from itertools import count, repeat
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from linloss._base.errors import message_of
 from linloss._base.keys import are_keys_as_they_stand, as_group_key, as_level, not_whole
 from linloss._core import Numbering, translate
+from linloss._sources.keys import Codes
 from linloss._sources.numbered import Numbered
-
-Codes: TypeAlias = NDArray[np.int32]
 
 MISSING = -1  # The codes below this one stand for refused values.
 _NEW = -(2**31)

@@ -1,10 +1,11 @@
 """Columns of keys, such as a category's levels or the groups of `by`, before they are coded."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from linloss._base.errors import Label, value_error
 from linloss._sources.numbered import numbered_array
@@ -26,6 +27,10 @@ class Key:
 
 
 FOLD = Key("folds")  # Its codes come from no column.
+
+Codes: TypeAlias = NDArray[np.int32]
+Roles: TypeAlias = tuple[Key, ...]
+CodesOf: TypeAlias = Callable[[Roles], Codes]  # This gives some roles' codes in the rows at hand.
 
 
 def open_keys(given: Any, label: Label) -> Values:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from linloss._base.errors import Message, value_error
 from linloss._base.types import Floats, Names
 from linloss._core import TILE_ROWS, Batch
-from linloss._sources.coder import Coder, Codes
-from linloss._sources.keys import Key, open_keys
+from linloss._sources.coder import Coder
+from linloss._sources.keys import Codes, Key, open_keys
 from linloss._sources.table import FromZero, Piece, Place, Table
 from linloss._sources.values import Values, array_values, in_slices
 
