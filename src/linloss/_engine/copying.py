@@ -49,7 +49,7 @@ def sum_over_rows(
     """Add up what a function makes of the copied features, their codes and their first position."""
     data.source.count_rows()
     parts = without_rows(data), job_for("features", data), known, sums_of, nothing
-    total: Merging = data.source.fold(functools.partial(_sum_over_rows, *parts))
+    total: Merging = data.source.add_up(functools.partial(_sum_over_rows, *parts))
     return total
 
 

@@ -12,7 +12,8 @@ from linloss._engine.rows import checked_copies
 from linloss._inputs.data import Data
 from linloss._inputs.faults import check_counts, overflow
 from linloss._inputs.line_up import Candidates
-from linloss._sources.source import MemorySource, Placed, Source
+from linloss._sources.memory_source import MemorySource
+from linloss._sources.source import Placed, Source
 
 
 def job_for(
@@ -33,7 +34,7 @@ def total(
 
 def checked_totals(data: Data, total_of: Callable[[Source], Totals]) -> Totals:
     try:
-        totals = data.source.fold(total_of)
+        totals = data.source.add_up(total_of)
     except OverflowError:
         raise overflow() from None
     check_counts(totals.n, totals.n_skipped, totals.n_missing)

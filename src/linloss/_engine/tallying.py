@@ -47,7 +47,7 @@ class Plan(NamedTuple):
 def tally(data: Data, plan: Plan) -> Tallies:
     """Keep the wanted tallies over all the rows, of which at least one has some weight."""
     try:
-        tallies = data.source.fold(functools.partial(_tally, data=without_rows(data), plan=plan))
+        tallies = data.source.add_up(functools.partial(_tally, data=without_rows(data), plan=plan))
     except OverflowError:
         raise overflow() from None
     check_counts(tallies.totals.n, tallies.totals.n_skipped, tallies.totals.n_missing)

@@ -1,26 +1,24 @@
 """The rules for X, y and the sample weights, up to the point where rows must be read."""
 
-import functools
-import sys
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from linloss._base.errors import Argument, Option, type_error, value_error
 from linloss._base.types import DataLike, Missing, Names
+from linloss._inputs.column_lists import check_ordered, column_list
 from linloss._inputs.key_roles import category_roles, group_roles, name_of_keys
-from linloss._inputs.kinds import is_dask, is_name, is_pandas, open_column, open_data
+from linloss._inputs.kinds import is_dask, is_name, is_pandas, open_data
 from linloss._inputs.line_up import Candidates, Offer, line_up
+from linloss._inputs.opening import as_dask_matrix, labelled, no_rows_of, open_dask, open_source
 from linloss._inputs.pairing import check_indexes, check_pairing
 from linloss._inputs.slips import add_hint_from_shapes
 from linloss._inputs.theta import Thetas
 from linloss._sources.files.names import loosely
 from linloss._sources.files.table import Files
-from linloss._sources.keys import Codes, Key, open_keys
-from linloss._sources.memory import MemoryTable
-from linloss._sources.source import MemorySource, Role, Source, StreamedSource
-from linloss._sources.table import Table, list_names
+from linloss._sources.keys import Codes, Key
+from linloss._sources.source import Role, Source
 from linloss._sources.values import Values, array_values
 
 NO_Y: Any = ...  # Stands for y in a verb that has no need of it.
@@ -130,35 +128,6 @@ def _open_features(inputs: "_Inputs", features: Any, names: Names | None) -> Dat
     return inputs.open(names, is_named=True)
 
 
-def check_ordered(features: Any) -> None:
-    """Refuse a set of labels for columns that are known only by their position."""
-    if isinstance(features, Set) and not hasattr(features, "mapping") and len(features) > 1:
-        raise type_error("features must be in the order of the columns, got a set: pass a list")
-
-
-def column_list(argument: str, given: Any, y: Any) -> Names:
-    names = tuple(given) if np.iterable(given) and not isinstance(given, str) else (given,)
-    if not all(isinstance(name, Hashable) for name in names):
-        raise type_error(
-            "{argument} must be a list of column names, got {given}",
-            argument=Argument(argument),
-            given=repr(given)[:60],
-        )
-    if len(set(names)) < len(names):
-        raise value_error(
-            "{argument} must name each column once, got {names}",
-            argument=Argument(argument),
-            names=list_names(names),
-        )
-    if is_name(y) and y in names:
-        raise value_error(
-            "{argument} must not include the target {y!r}, which would fit itself",
-            argument=Argument(argument),
-            y=y,
-        )
-    return names
-
-
 def _as_one_row(given: Any) -> Any:
     return [given] if np.isscalar(given) and not isinstance(given, str) else given
 
@@ -177,9 +146,9 @@ class _Inputs:
         self._roles: dict[Role, Any] = {} if y is NO_Y else {"y": y}
         if sample_weight is not None:
             self._roles["sample_weight"] = sample_weight
-        self._dask = _as_dask_matrix(X) if is_dask(X) else None
+        self._dask = as_dask_matrix(X) if is_dask(X) else None
         # Of a Dask collection an empty copy is checked, so nothing is computed.
-        self._X = open_data(X if self._dask is None else _no_rows_of(self._dask), "X")
+        self._X = open_data(X if self._dask is None else no_rows_of(self._dask), "X")
         by_roles = group_roles("by", by, self._X)
         self._by = {role: name_of_keys(role, given) for role, given in by_roles.items()}
         self._categories: tuple[Key, ...] = ()
@@ -193,11 +162,11 @@ class _Inputs:
             )
         self._cluster = tuple(cluster_roles)
         self._roles.update((by_roles | cluster_roles).items())
-        self._in_order = check_pairing({"X": X, **_labelled(self._roles)})
+        self._in_order = check_pairing({"X": X, **labelled(self._roles)})
         lazy = {role: given for role, given in self._roles.items() if is_dask(given)}
         if lazy and self._dask is None:
             self._roles |= {role: given.compute() for role, given in lazy.items()}
-            check_indexes({"X": X, **_labelled(self._roles)})
+            check_indexes({"X": X, **labelled(self._roles)})
 
     def add_categories(self, names: Names, features: Names | None) -> Names:
         """Add categories to fit, and give the features: those named, or those beyond doubt."""
@@ -262,9 +231,9 @@ class _Inputs:
         self._roles |= {role: role.name for role in levels or ()}
         named = {role: given for role, given in self._roles.items() if is_name(given)}
         if self._dask is None:
-            source = _open_source(self._X, self._roles, columns)
+            source = open_source(self._X, self._roles, columns)
         else:
-            source = self._open_dask(columns, list(named.values()))
+            source = open_dask(self._dask, self._X, self._roles, columns)
         n_features = self.offer().columns if columns is None else len(columns)
         assert isinstance(n_features, int)
         is_numbered = not is_named and columns == tuple(range(n_features))
@@ -283,70 +252,3 @@ class _Inputs:
             by_names=tuple(self._by.values()),
             cluster=self._cluster,
         )
-
-    def _open_dask(self, columns: Names | None, other_names: list[Hashable]) -> Source:
-        from linloss._sources.partitions import DaskSource
-
-        X: Any = self._dask
-        roles = dict(self._roles)
-        for role, given in roles.items():
-            if not (is_name(given) or is_dask(given) or is_pandas(given)):
-                opened = _open_role(role, given)
-                roles[role] = np.asanyarray(
-                    opened.data if isinstance(role, Key) else opened.readable()
-                )
-        _open_source(self._X, {role: _no_rows_of(given) for role, given in roles.items()}, columns)
-        wanted = [*(name for name in columns or () if not isinstance(name, Key)), *other_names]
-        if hasattr(X, "columns") and wanted:
-            X = X[list(dict.fromkeys(wanted))]
-        return DaskSource(X, roles, functools.partial(_open_partition, tuple(roles), columns))
-
-
-def _open_source(X: Table | Values, roles: dict[Role, Any], columns: Names | None) -> Source:
-    opened = {
-        role: given if is_name(given) and not isinstance(X, Values) else _open_role(role, given)
-        for role, given in roles.items()
-    }
-    if isinstance(X, Values):
-        return MemorySource(X.shape[0], X if len(X.shape) == 2 else [X], opened)
-    assert columns is not None
-    if not isinstance(X, MemoryTable):
-        return StreamedSource(X, columns, opened)
-    keys: dict[Hashable, Values] = {}  # A column that has several roles is opened once.
-    for role, name in roles.items():
-        if isinstance(role, Key) and role.name is not None:
-            opened[role] = keys[name] = keys.get(name) or X.keys(name)
-        elif is_name(name):
-            opened[role] = X.column(name)
-    features = [name if isinstance(name, Key) else X.column(name) for name in columns]
-    return MemorySource(X.n_rows, features, opened)
-
-
-def _open_role(role: Role, given: Any) -> Values:
-    return open_keys(given, str(role)) if isinstance(role, Key) else open_column(given, role)
-
-
-def _labelled(roles: Mapping[Role, Any]) -> dict[str, Any]:
-    return {str(role): given for role, given in roles.items()}
-
-
-def _open_partition(roles: tuple[Role, ...], columns: Names | None, X: Any, *others: Any) -> Source:
-    by_role = dict(zip(roles, others, strict=True))
-    check_indexes({"X": X, **_labelled(by_role)})
-    return _open_source(open_data(X, "X"), by_role, columns)
-
-
-def _as_dask_matrix(X: Any) -> Any:
-    if X.ndim == 1:
-        return X.to_frame() if hasattr(X, "to_frame") else X[:, None]
-    if not hasattr(X, "columns") and np.isnan(X.shape[1:]).any():
-        raise value_error("X must have a known number of columns: call X.compute_chunk_sizes()")
-    return X
-
-
-def _no_rows_of(given: Any) -> Any:
-    if is_pandas(given):
-        return given.iloc[:0]
-    if hasattr(given, "divisions"):
-        return sys.modules["dask.dataframe"].utils.make_meta(given)
-    return np.empty((0, *given.shape[1:]), given.dtype) if getattr(given, "ndim", 0) else given

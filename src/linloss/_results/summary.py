@@ -10,7 +10,7 @@ from linloss._algebra.solution import Solution, Solved
 from linloss._algebra.solvable import Solvable, solve
 from linloss._base.errors import Message, value_error
 from linloss._base.types import Floats, Names, ParameterLike, PerCandidate
-from linloss._inputs.data import column_list
+from linloss._inputs.column_lists import column_list
 from linloss._inputs.line_up import Candidates, Offer
 from linloss._inputs.method import Method, check_method
 from linloss._inputs.summary_levels import flat_weights, unpack_flat_gradients

@@ -128,7 +128,7 @@ class DaskSource(Source):
             local = self._open_local(*dask.compute(*data))
             yield from _Partition(local, number, first_row).batches(coders)
 
-    def fold(self, total: Callable[[Source], Merging]) -> Merging:
+    def add_up(self, total: Callable[[Source], Merging]) -> Merging:
         level = self._tasks(total)
         while len(level) > 1:
             starts = range(0, len(level), _MERGED_AT_ONCE)

@@ -15,7 +15,8 @@ from linloss._core.config import config_context
 from linloss._engine.one_hot import OneHot, one_hot
 from linloss._engine.passes import total
 from linloss._engine.rows import head
-from linloss._inputs.data import Data, check_data, check_ordered
+from linloss._inputs.column_lists import check_ordered
+from linloss._inputs.data import Data, check_data
 from linloss._inputs.faults import check_can_read_twice
 from linloss._inputs.line_up import Candidates, column_names
 from linloss._inputs.theta import check_one_theta
