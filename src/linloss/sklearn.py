@@ -14,7 +14,7 @@ from linloss._base.extras import require
 from linloss._base.types import DataLike, Floats
 from linloss._inputs.data import Data, check_features
 from linloss._inputs.method import Method, check_method
-from linloss._results.fit import Fit, flat
+from linloss._results.fit import Fit, flat_w
 from linloss._results.summary import Summary
 from linloss._verbs.per_row import predict
 from linloss._verbs.summarize import refined_solution, summaries_of
@@ -130,7 +130,7 @@ class LinearRegression(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return data, None if is_weightless else summary, len(y)
 
     def _keep(self, best: Fit) -> None:
-        self.fit_, self.coef_, self.intercept_ = best, flat(best.w).copy(), best.b
+        self.fit_, self.coef_, self.intercept_ = best, flat_w(best.w).copy(), best.b
 
 
 def _is_frame_of_numbers(X: Any) -> bool:

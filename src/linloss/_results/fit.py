@@ -3,7 +3,7 @@
 import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,11 +17,10 @@ from linloss._inputs.data import NO_Y
 from linloss._inputs.method import Method, check_level
 from linloss._model.theta import Theta
 from linloss._render.document import Element, Grid, Heading, Paragraph
-from linloss._render.symbols import level_label, weight_labels
 from linloss._render.wording import Wording
-from linloss._results.result import Result, first_and_last, skipped_note
+from linloss._results.parameter_table import ParameterTable, labelled_names
+from linloss._results.result import Result, skipped_note
 
-_LEVELS_SHOWN = 12
 _WEIGHTS_IN_BRIEF = 3
 
 
@@ -76,7 +75,7 @@ class Fit(Result):
     ) -> "Fit":
         """Name the numbers of a solution for one set of rows."""
         return cls(
-            Theta(by_name(solution.w[0], names, categories), solution.b.item()),
+            Theta(named_w(solution.w[0], names, categories), solution.b.item()),
             solution.mean_loss.item(),
             solution.r2.item(),
             solution.adjusted_r2(n, method).item(),
@@ -85,7 +84,7 @@ class Fit(Result):
             n_skipped,
             *method,
             standard_errors,
-            by_name(solution.w_standard_error[0], names, categories),
+            named_w(solution.w_standard_error[0], names, categories),
             solution.b_standard_error.item(),
             solution.r2_is_from_zero.item(),
             solution.n_parameters.item(),
@@ -108,7 +107,7 @@ class Fit(Result):
     @cached_property
     def w_p_value(self) -> Any:
         """For each weight, the chance of an estimate this far from 0 if the truth were 0."""
-        values = p_values(flat(self.w), flat(self.w_standard_error), self._freedom)
+        values = p_values(flat_w(self.w), flat_w(self.w_standard_error), self._freedom)
         return self._in_form_of_w(values)
 
     @property
@@ -121,7 +120,7 @@ class Fit(Result):
         An end is NaN where the standard error is undefined.
         """
         reach = half_width(check_level(level), self._freedom)
-        w, errors = flat(self.w), flat(self.w_standard_error)
+        w, errors = flat_w(self.w), flat_w(self.w_standard_error)
         low, high = (
             Theta(self._in_form_of_w(w + step * errors), self.b + step * self.b_standard_error)
             for step in (-reach, reach)
@@ -132,7 +131,7 @@ class Fit(Result):
         if not isinstance(self.w, dict):
             return values
         categories = {name: each for name, each in self.w.items() if isinstance(each, dict)}
-        return by_name(values, tuple(name for name in self.w if name not in categories), categories)
+        return named_w(values, tuple(name for name in self.w if name not in categories), categories)
 
     def predict(
         self, X: DataLike, *, missing: Missing = "raise", out: Floats | None = None
@@ -149,62 +148,6 @@ class Fit(Result):
         w, b = content.pop("theta")
         p_values = json_ready({"w_p_value": self.w_p_value, "b_p_value": self.b_p_value})
         return {"w": w, "b": b, **content, **p_values, "unique": self.unique}
-
-    def _labelled_names(self) -> list[tuple[str, Any]]:
-        """Pair the label of each feature and category with its index in w."""
-        names = list(self.w) if isinstance(self.w, dict) else None
-        labels = weight_labels(names, len(self.w))
-        return list(zip(labels, names or range(len(labels)), strict=True))
-
-    def _parameter_rows(self, wording: Wording) -> list[list[str]]:
-        rows, has_baseline = [], self.intercept
-        for label, name in self._labelled_names():
-            weight, error = self.w[name], self.w_standard_error[name]
-            if not isinstance(weight, dict):
-                rows.append(self._row(label, weight, error, wording))
-                continue
-            first, levels = len(rows), list(weight)
-            rows += first_and_last(
-                len(levels), _LEVELS_SHOWN, partial(self._level_row, name, levels, wording)
-            )
-            if has_baseline and not self.ridge:
-                rows[first][2:] = wording.say("baseline"), "", "", ""
-            has_baseline = True
-        if self.intercept:
-            rows.append(self._row("b", self.b, self.b_standard_error, wording))
-        return rows
-
-    def _level_row(self, name: Hashable, levels: list[Any], wording: Wording, i: int) -> list[str]:
-        weight, error = self.w[name][levels[i]], self.w_standard_error[name][levels[i]]
-        return self._row(level_label(name, levels[i]), weight, error, wording)
-
-    def _row(self, label: str, value: float, error: float, wording: Wording) -> list[str]:
-        p_value, reach = (
-            float(p_values(value, error, self._freedom)),
-            half_width(0.95, self._freedom),
-        )
-        ends = value - reach * error, value + reach * error
-        cells = [*map(wording.number, (value, error)), wording.chance(p_value)]
-        return [label, *cells, *map(wording.number, ends)]
-
-    def _notes_on_method(self, wording: Wording) -> list[str]:
-        if self.ridge and self.standardize:
-            penalty = wording.say(
-                "Ridge: {ridge}, on standardized features.", ridge=wording.number(self.ridge)
-            )
-        elif self.ridge:
-            penalty = wording.say("Ridge: {ridge}.", ridge=wording.number(self.ridge))
-        elif self.standard_errors == "clustered":
-            n_clusters = wording.count(self._freedom + 1)
-            return [
-                wording.say("The standard errors are clustered, in {n} clusters.", n=n_clusters)
-            ]
-        else:
-            robust = wording.say("The standard errors are robust (HC3).")
-            return [robust] * (self.standard_errors == "robust")
-        return [
-            f"{penalty} {wording.say('With ridge, standard errors and p-values are undefined.')}"
-        ]
 
     def _elements(self, wording: Wording) -> list[Element]:
         header = [wording.say("parameter"), wording.say("value")]
@@ -244,15 +187,18 @@ class Fit(Result):
                     "the θ that do equally well, this one has the minimum-norm w."
                 )
             )
+        errors = Theta(self.w_standard_error, self.b_standard_error)
+        table = ParameterTable(self.theta, errors, self._freedom, wording)
+        rows = table.rows(intercept=self.intercept, has_baselines=not self.ridge)
         return [
             Heading(wording.say("Best θ on {examples}", examples=wording.examples(self.n))),
-            Grid(header, [row[: len(header)] for row in self._parameter_rows(wording)]),
+            Grid(header, [row[: len(header)] for row in rows]),
             *map(Paragraph, notes),
             *skipped_note(wording, self.n_skipped),
         ]
 
     def _in_brief(self, wording: Wording) -> list[tuple[str, str]]:
-        weights = [(label, self.w[name]) for label, name in self._labelled_names()]
+        weights = [(label, self.w[name]) for label, name in labelled_names(self.w)]
         numbers = [each for each in weights if not isinstance(each[1], dict)][:_WEIGHTS_IN_BRIEF]
         numbers += [*[("b", self.b)] * self.intercept, ("𝓛", self.mean_loss), ("R²", self.r2)]
         return [
@@ -261,8 +207,26 @@ class Fit(Result):
             (wording.say("rank"), f"{self.rank}/{self._n_parameters}"),
         ]
 
+    def _notes_on_method(self, wording: Wording) -> list[str]:
+        if self.ridge:
+            ridge = wording.number(self.ridge)
+            if self.standardize:
+                penalty = wording.say("Ridge: {ridge}, on standardized features.", ridge=ridge)
+            else:
+                penalty = wording.say("Ridge: {ridge}.", ridge=ridge)
+            undefined = wording.say("With ridge, standard errors and p-values are undefined.")
+            return [f"{penalty} {undefined}"]
+        if self.standard_errors == "clustered":
+            n_clusters = wording.count(self._freedom + 1)
+            return [
+                wording.say("The standard errors are clustered, in {n} clusters.", n=n_clusters)
+            ]
+        if self.standard_errors == "robust":
+            return [wording.say("The standard errors are robust (HC3).")]
+        return []
 
-def by_name(
+
+def named_w(
     values: Floats, names: Names | None, categories: Mapping[Hashable, Iterable[Hashable]]
 ) -> Any:
     """Give a flat w the form that users see: a dict, if the features have names."""
@@ -275,8 +239,8 @@ def by_name(
     return named
 
 
-def flat(w: Any) -> Floats:
-    """Undo `by_name`."""
+def flat_w(w: Any) -> Floats:
+    """Undo `named_w`."""
     if not isinstance(w, dict):
         return np.asarray(w)
     each = (weight.values() if isinstance(weight, dict) else [weight] for weight in w.values())

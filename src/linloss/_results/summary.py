@@ -18,7 +18,7 @@ from linloss._inputs.theta import Thetas, check_one_theta, check_theta
 from linloss._model.theta import Theta
 from linloss._render.document import Element, Heading, Paragraph
 from linloss._render.wording import Wording
-from linloss._results.fit import Fit, by_name
+from linloss._results.fit import Fit, named_w
 from linloss._results.result import Result, skipped_note
 from linloss._sources.table import list_names
 
@@ -85,7 +85,7 @@ class Summary(Result):
         weights[free] += step[0]
         if self.n_features in parameters:
             b += rest.best_b(step).item()
-        return Theta(by_name(weights, self.features, self.categories), b)
+        return Theta(named_w(weights, self.features, self.categories), b)
 
     def _of_features(self, features: Iterable[Hashable]) -> "Summary":
         existing = self._columns or range(self.n_features)
