@@ -34,9 +34,8 @@ class Contrasts(NamedTuple):
     A parameter is a weight of v, or a level's intercept less the first level's, or a sum of these.
     """
 
-    on_columns: (
-        Floats  # A parameter is its row times (v, −1). The shape is (G, parameters, columns).
-    )
+    # A parameter is its row times (v, −1). The shape is (G, parameters, columns).
+    on_columns: Floats
     own_level: NDArray[np.intp]  # The absorbed level whose intercept it adds, or 0 for none.
     of_first_level: Floats  # How many times it adds the first level's intercept.
 
@@ -123,9 +122,8 @@ def _with_ridge(moments: LevelMoments, method: Method) -> Solved:
     else:
         distances = within.means
     scales = np.ones(len(sizes))  # Levels are not scaled.
-    scales[len(sizes) - d :] = penalty_scales(within.spreads()[:-1], sizes, method)[
-        len(sizes) - d :
-    ]
+    features = slice(len(sizes) - d, None)
+    scales[features] = penalty_scales(within.spreads()[:-1], sizes, method)[features]
     rows = np.vstack([within.R, distances * np.sqrt(row_weights)[:, None]])
     problem = penalised(rows[None], sizes[None], scales[None], ridge)
 
@@ -134,11 +132,12 @@ def _with_ridge(moments: LevelMoments, method: Method) -> Solved:
     theta[moments.column_places] = problem.w[0]
     theta[moments.places[moments.absorbed]] = -errors * (shares / (shares + ridge))
     theta[-1] = (distances[0] - within.means[0]) @ factors
-    for places in moments.places.values() if method.intercept else ():
+    if method.intercept:
         # A category's best weights add up to 0, which a tiny penalty is too weak to ensure.
-        excess = theta[places].mean()
-        theta[places] -= excess
-        theta[-1] += excess
+        for places in moments.places.values():
+            excess = theta[places].mean()
+            theta[places] -= excess
+            theta[-1] += excess
     residual = lengths(np.append(within.R @ factors, errors * pull * np.sqrt(shares))[None], -1)
     rank = problem.rank + len(shares) + method.intercept
     solution = _solution(

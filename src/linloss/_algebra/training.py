@@ -31,7 +31,7 @@ def _sums_of_others(sums: Floats) -> Floats:
     positions = np.arange(len(sums), dtype=np.int32)
     add_to_records(pairs := np.zeros(((len(sums) + 1) // 2, *sums.shape[1:])), positions // 2, sums)
     others = _sums_of_others(pairs)[positions // 2]
-    add_to_records(others, positions ^ 1, sums)
+    add_to_records(others, positions ^ 1, sums)  # Partners differ in their last bit.
     return others
 
 

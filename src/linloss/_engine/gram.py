@@ -62,7 +62,9 @@ def _from_products(batch: Batch, skip: bool) -> Totals:
             raise np.linalg.LinAlgError
         return totals, totals.exact_sums().sum(axis=1)
 
-    if batch.n_rows >= 8 * max(_ROWS_PER_FEATURE * d, 2048):
+    if batch.n_rows >= 8 * max(
+        _ROWS_PER_FEATURE * d, 2048
+    ):  # A rough fit on the first rows is cheap.
         w += _Factor(sums("gram", _ROWS_PER_FEATURE * d)[1], d).best_w()
     totals, triangle = sums("gram")
     factor = _Factor(triangle, d)
@@ -75,7 +77,7 @@ def _from_products(batch: Batch, skip: bool) -> Totals:
     if not (factor.is_close() and R[-1, -1] > _PERFECT * np.abs(R[:, -1]).max()):
         raise np.linalg.LinAlgError
     means = shift + distances
-    taken = means - shift
+    taken = means - shift  # Knuth's two-sum keeps what this addition has rounded away.
     means = np.column_stack([means, (shift - (means - taken)) + (distances - taken)])
     return summary_totals(
         totals.n,
@@ -91,7 +93,8 @@ def _from_products(batch: Batch, skip: bool) -> Totals:
 def _near_the_means(batch: Batch) -> Floats:
     """Give the means of the first rows, in such a way that a constant column gives its value."""
     rows = Rows(**batch.copy_rows(0, min(TILE_ROWS, batch.n_rows)))
-    values = np.column_stack([rows.X, rows.y])[rows.are_used()]  # type: ignore[list-item]
+    assert rows.y is not None
+    values = np.column_stack([rows.X, rows.y])[rows.are_used()]
     if not len(values):
         raise np.linalg.LinAlgError
     return np.asarray(values[0] + (values - values[0]).mean(axis=0))
@@ -122,9 +125,8 @@ class _Factor:
         self.R[:-1, :-1] = self._lower.T
         self.R[:-1, :-1][self._is_zero, self._is_zero] = 0
         # Read backwards, the lower triangle is an upper one.
-        along = solve_triangular(self._lower[None, ::-1, ::-1], with_y[None, -2::-1, None])[
-            0, ::-1, 0
-        ]
+        backwards = solve_triangular(self._lower[None, ::-1, ::-1], with_y[None, -2::-1, None])
+        along = backwards[0, ::-1, 0]
         self._square, self._left = with_y[-1], with_y[-1] - along @ along
         self.R[:, -1] = [*along, np.sqrt(max(self._left, 0))]
 

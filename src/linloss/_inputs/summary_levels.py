@@ -51,9 +51,8 @@ def unpack_flat_gradients(
     for name, levels in categories.items():
         if (role := Key("X", name)) in candidates.levels:
             by_level[role] = np.zeros((len(gradients), len(candidates.levels[role])))
-            by_level[role][:, _places(role, levels, candidates)] = gradients[
-                :, first : first + len(levels)
-            ]
+            own = gradients[:, first : first + len(levels)]
+            by_level[role][:, _places(role, levels, candidates)] = own
         first += len(levels)
     return candidates.unpack_gradients(by_column, by_level)
 

@@ -99,7 +99,8 @@ class Coder:
         for value in values:
             if (key := self._key_of(value)) not in code_of:
                 code_of[key] = len(self.keys) if self.is_open else self._refused(key, None)
-                self.keys += [key] * self.is_open
+                if self.is_open:
+                    self.keys.append(key)
             code_of[value] = code_of[key]
         return np.fromiter(map(code_of.__getitem__, values), np.int32, len(values))
 

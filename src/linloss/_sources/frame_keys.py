@@ -62,9 +62,8 @@ def _numbered_polars(keys: Any) -> list[Numbered]:
         first, second = (keys.hash(seed).to_numpy() for seed in (1, 2))
         return [Numbered(first, values_at, "hash", absent, seconds=second.astype(np.int32))]
     stored, numbering = keys.to_physical(), (keys.dtype,)
-    if not (stored.dtype.is_numeric() or stored.dtype == polars.Boolean) or "128" in str(
-        stored.dtype
-    ):
+    is_number = stored.dtype.is_numeric() or stored.dtype == polars.Boolean
+    if not is_number or "128" in str(stored.dtype):  # NumPy has no integers of 128 bits.
         return numbered_array(np.fromiter(keys.to_list(), object, len(keys)))
     (numbered,) = numbered_array(
         (stored if absent is None else stored.fill_null(strategy="zero")).to_numpy()

@@ -76,11 +76,9 @@ def cross_validate(
         check_enough(summary.n, 2, are_groups=False)
         scores = _leave_one_out(data, summary, methods, scale)
     else:
-        fewest = n_folds if isinstance(n_folds, int) else 2
-        check_enough(
-            len(groups) if data.by_names else summary.n, fewest, are_groups=bool(data.by_names)
-        )
-        if n_folds and data.by_names:
+        fewest, are_groups = n_folds if isinstance(n_folds, int) else 2, by is not None
+        check_enough(len(groups) if are_groups else summary.n, fewest, are_groups=are_groups)
+        if n_folds and are_groups:
             data, groups = dealt_groups(data, groups, fewest, seed)
         scores = _k_fold(data, summary, groups, methods, scale)
     return _validation(data, summary, methods, scale, scores)
@@ -102,9 +100,8 @@ def _k_fold(
         np.array([0.0, 1.0]) if held.y_moments is None else shares @ held.y_moments[is_scored]
     )
     unit = losses.max() or 1.0  # The squares of the losses must stay within range.
-    errors = _standard_errors(
-        len(losses), np.square((losses - losses.mean(axis=0)) / unit).sum(axis=0)
-    )
+    scatters = np.square((losses - losses.mean(axis=0)) / unit).sum(axis=0)
+    errors = _standard_errors(len(losses), scatters)
     by_fold = list(keys_of(folds.tallies)), held.mean_losses
     return _Scores(int(held.n.sum()), shares @ losses, unit * errors, y_moments, by_fold)
 
@@ -114,11 +111,9 @@ def _leave_one_out(
 ) -> _Scores:
     if _plain_rank(summary, methods) == summary.n:  # No row lies in the span of the others.
         raise nothing_to_score()
-    sums, unit = (
-        left_out_sums(data, summary._block(), methods, scale),
-        (scale.spread_of_y or 1) ** 2,
-    )
-    if sums.doubtful:
+    sums = left_out_sums(data, summary._block(), methods, scale)
+    unit = (scale.spread_of_y or 1) ** 2
+    if sums.doubtful:  # Each of these rows is held out as a fold of its own.
         data = by_position(data, sums.doubtful)
         held = losses_from_rows(data, Grouped(tally_products(data)), methods, scale)
         assert held.y_moments is not None
@@ -148,11 +143,8 @@ def _validation(
     mean_loss, (mean, square) = float(scores.mean_losses[best]), scores.y_moments.tolist()
     check_underflow(np.array([scale.spread_of_y]) ** 2, np.array([scale.spread_of_y]))
     # Where only some rows are scored, a constant y leaves nothing here but rounding.
-    variance = (
-        (square - mean * mean) * scale.spread_of_y**2
-        if square - mean * mean > 1e-14 * square
-        else 0
-    )
+    relative = square - mean * mean
+    variance = relative * scale.spread_of_y**2 if relative > 1e-14 * square else 0
     by_fold = None
     if scores.by_fold:
         by_fold = dict(zip(scores.by_fold[0], scores.by_fold[1][:, best].tolist(), strict=True))
