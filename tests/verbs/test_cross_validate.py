@@ -227,3 +227,12 @@ def test_rows_in_no_certain_order_are_not_dealt():
     with pytest.raises(ValueError, match="held out by their position"):
         linloss.cross_validate(query, "price", **FEATURES)
     assert linloss.cross_validate(query, "price", **FEATURES, by="year").n == 30
+
+
+def test_groups_without_a_name_are_not_taken_for_a_category_named_key():
+    table = {"key": list("ab" * 6), "y": np.arange(12.0), "third": np.arange(12) // 4}
+    by_values = linloss.cross_validate(table, "y", categories=["key"], by=table["third"])
+    # The errors are 5 and 7, twice each, in the outer thirds, and ±1 in the middle one.
+    assert by_values.mean_loss == pytest.approx(25)
+    with pytest.raises(ValueError, match="in both by and categories"):
+        linloss.cross_validate(table, "y", categories=["key"], by="key")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from linloss._base.errors import Argument, Option, value_error
 from linloss._inputs.data import Data
 from linloss._inputs.faults import check_can_read_twice
+from linloss._inputs.key_roles import UNNAMED
 from linloss._inputs.method import Method
 from linloss._inputs.pairing import keep_in_memory
 from linloss._inputs.sizes import MOST_KEYS
@@ -14,8 +15,9 @@ from linloss._sources.files.names import loosely
 def check_holding_out(data: Data, folds: int | str | None, methods: Sequence[Method]) -> None:
     """Refuse, before any row is read, what could not be done or would mean nothing."""
     categories = {loosely(role.name) for role in data.categories}
-    for name in data.by_names:
-        if loosely(name) in categories:
+    for role, name in zip(data.by, data.by_names, strict=True):
+        has_name = role.name is not None or name != UNNAMED
+        if has_name and loosely(name) in categories:
             raise value_error(
                 "{name!r} is in both {by} and {categories}, so no held-out level would have a "
                 "weight: keep it in one",

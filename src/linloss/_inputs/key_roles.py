@@ -11,6 +11,7 @@ from linloss._sources.memory import MemoryTable
 from linloss._sources.table import Table
 from linloss._sources.values import Values
 
+UNNAMED = "key"  # The heading of keys that come with no name.
 _FEW_NAMES = 8
 _MOST_NAMES = 2048  # A longer list holds keys, one for each row.
 
@@ -57,7 +58,7 @@ def name_of_keys(role: Key, given: Any) -> Hashable:
         return role.name
     is_array = is_dask(given) and hasattr(given, "chunks")  # Its name is that of its task.
     name = None if is_array else getattr(given, "name", None)
-    return name if isinstance(name, str) and name else "key"
+    return name if isinstance(name, str) and name else UNNAMED
 
 
 def category_roles(names: Iterable[Hashable], features: Iterable[Hashable]) -> dict[Key, Any]:
