@@ -6,11 +6,11 @@ from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from linloss._algebra.moments import Moments
-from linloss._algebra.solution import Solution, Solved, best_thetas
-from linloss._algebra.stack import Stack
+from linloss._algebra.solution import Solution, Solved
+from linloss._algebra.solvable import Solvable, solve
 from linloss._base.errors import Message, value_error
 from linloss._base.types import Floats, Names, ParameterLike, PerCandidate
-from linloss._inputs.data import column_list
+from linloss._inputs.column_lists import column_list
 from linloss._inputs.line_up import Candidates, Offer
 from linloss._inputs.method import Method, check_method
 from linloss._inputs.summary_levels import flat_weights, unpack_flat_gradients
@@ -18,7 +18,7 @@ from linloss._inputs.theta import Thetas, check_one_theta, check_theta
 from linloss._model.theta import Theta
 from linloss._render.document import Element, Heading, Paragraph
 from linloss._render.wording import Wording
-from linloss._results.fit import Fit, by_name
+from linloss._results.fit import Fit, named_w
 from linloss._results.result import Result, skipped_note
 from linloss._sources.table import list_names
 
@@ -85,7 +85,7 @@ class Summary(Result):
         weights[free] += step[0]
         if self.n_features in parameters:
             b += rest.best_b(step).item()
-        return Theta(by_name(weights, self.features, self.categories), b)
+        return Theta(named_w(weights, self.features, self.categories), b)
 
     def _of_features(self, features: Iterable[Hashable]) -> "Summary":
         existing = self._columns or range(self.n_features)
@@ -103,15 +103,11 @@ class Summary(Result):
             self, n_features=len(names), features=named, _columns=named, _moments=moments
         )
 
-    def _block(self) -> "Stack | LevelMoments":
+    def _block(self) -> Solvable:
         return self._moments.stack if isinstance(self._moments, Moments) else self._moments
 
     def _solved(self, method: Method) -> Solved:
-        if isinstance(self._moments, Moments):
-            return best_thetas(self._moments.stack, method)
-        from linloss._algebra.level_solution import best_theta_with_levels
-
-        return best_theta_with_levels(self._moments, method)
+        return solve(self._block(), method)
 
     def _fit_of(
         self, solution: Solution, method: Method, standard_errors: str = "classical"
