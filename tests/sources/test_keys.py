@@ -226,3 +226,8 @@ def test_pandas_bins_and_column_lists_are_taken():
 def test_a_dictionary_may_list_a_value_twice():
     keys = pa.DictionaryArray.from_arrays([0, 1, 2], ["a", "b", "a"])
     assert linloss.score([0] * 3, [1, 2, 3], [0], 0, by=keys).columns()["n"].tolist() == [2, 1]
+
+
+def test_a_late_word_makes_codes_of_the_fractions_before_it(tmp_path):
+    (csv := tmp_path / "a.csv").write_text("code,y\n" + "1.5,1\n" * 500_000 + "V1.2,3\n")
+    assert list(linloss.fit(csv, "y", categories=["code"]).w["code"]) == ["1.5", "V1.2"]

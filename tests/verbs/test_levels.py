@@ -150,3 +150,11 @@ def test_a_model_takes_no_other_b():
     for model in (Theta(W, 20), linloss.fit(SALES, "price", features=["surface"])):
         with pytest.raises(TypeError, match="has its own b"):
             linloss.mean_loss(SALES, "price", model, 0)
+
+
+@pytest.mark.parametrize(
+    ("model", "way_out"), [("model.json", "Theta.load"), ([Theta(W, 0)] * 2, "compare")]
+)
+def test_what_is_almost_a_model_is_told_the_way(model, way_out):
+    with pytest.raises(TypeError, match=way_out):
+        linloss.score(SALES, "price", model)

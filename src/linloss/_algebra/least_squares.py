@@ -66,7 +66,7 @@ class LeastSquares:
         is_strong = (np.abs(scaled.diagonal(0, 1, 2)) > _NOISE_MARGIN).all(axis=1)
         is_strong &= d <= most_rank
         self.rank = d * is_strong
-        inverse = _solve(scaled, self.rank, np.eye(d)[None])
+        inverse = _scaled_inverse(R[:, :d, :d], noise, self.rank)
         is_strong &= lengths(inverse.reshape(n_problems, -1), -1) * _NOISE_MARGIN < 1
 
         # From here on, columns are in an order that starts with the basis.
@@ -77,7 +77,7 @@ class LeastSquares:
             R[:, :, :d], noise = self._ordered(R[:, :, :d]), self._ordered(noise)
             R[weak] = triangular_factor(R[weak])
             scaled = R[:, :d, :d] / noise[:, None]
-            inverse[weak] = _solve(scaled[weak], self.rank[weak], np.eye(d)[None])
+            inverse[weak] = _scaled_inverse(R[weak, :d, :d], noise[weak], self.rank[weak])
         self._noise, self._inverse, self._inverse_lengths = noise, inverse, lengths(inverse, -1)
         spreads = lengths(scaled)
         self.condition = (self._inverse_lengths * spreads).max(axis=1, initial=1.0)
@@ -167,6 +167,13 @@ def _solve(R: Floats, rank: NDArray[np.int64], columns: Floats) -> Floats:
         R = np.where(in_basis & in_basis.swapaxes(1, 2), R, np.eye(d))
         columns = np.where(in_basis, columns, 0)
     return solve_triangular(R, columns)
+
+
+def _scaled_inverse(R: Floats, noise: Floats, rank: NDArray[np.int64]) -> Floats:
+    """Invert R in units of the noise. Only a power of two is applied first, as that is exact."""
+    fractions, exponents = np.frexp(noise)
+    inverse = _solve(np.ldexp(R, -exponents[:, None]), rank, np.eye(R.shape[1])[None])
+    return np.asarray(inverse * fractions[..., None])
 
 
 def _choose_basis(

@@ -8,7 +8,6 @@ import functools
 import os
 import re
 from contextvars import ContextVar
-from pathlib import Path
 
 LANGUAGES = ("en", "fr")
 NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
@@ -42,6 +41,7 @@ def translated(phrase: str, lang: str) -> str:
 def french() -> dict[str, str]:
     """Load the translations. French puts a no-break space before some marks."""
     import tomllib
+    from pathlib import Path
 
     phrases: dict[str, str] = {}
     for path in Path(__file__).with_name("french").glob("*.toml"):

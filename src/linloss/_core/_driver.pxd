@@ -215,6 +215,8 @@ cdef struct Factoring:
     double noise
     double* scratch
     double* R
+    bint (*is_interrupted)(const Factoring*) noexcept nogil
+    void* interruptions  # A list that receives what a signal handler raises.
 
 cdef struct Loops:
     Py_ssize_t (*scratch_size)(const Shape*) noexcept nogil

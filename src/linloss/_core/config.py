@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
 from linloss._base.errors import value_error
@@ -115,11 +114,16 @@ def _container_cpus() -> int:
     for names in _QUOTA_FILES:
         # A file may be absent, and the quota is "max" or −1 where there is none.
         with suppress(OSError, ValueError):
-            words = " ".join(Path(_CGROUP, name).read_text("ascii") for name in names)
+            words = " ".join(map(_cgroup_text, names))
             quota, period = map(int, words.split())
             if quota > 0:
                 return math.ceil(quota / period)
     return os.cpu_count() or 1
+
+
+def _cgroup_text(name: str) -> str:
+    with open(os.path.join(_CGROUP, name), encoding="ascii") as file:
+        return file.read()
 
 
 def _check_threads(threads: object, name: str) -> int:

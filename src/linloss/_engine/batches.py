@@ -5,12 +5,15 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from linloss._base.keys import not_whole
 from linloss._core import Batch
 from linloss._inputs.data import Data
-from linloss._inputs.faults import check_codes
+from linloss._inputs.faults import check_codes, refused_key
 from linloss._sources.coder import MISSING, Coder
 from linloss._sources.keys import FOLD, Codes, Key
 from linloss._sources.source import Placed, Source
+
+_MOST_NUMBERS_BEFORE_A_WORD = 1000
 
 
 def checked_batches(
@@ -34,7 +37,19 @@ def _coded(source: Source, data: Data, others: Mapping[Key, Coder]) -> Iterator[
         role: coder_for(role, keys) for role, keys in data.levels.items() if role not in others
     }
     coders |= others
+    fractions: dict[Key, ValueError] = {}  # These wait, in case a word shows that they are codes.
     for batch, place, codes in source.batches(coders):
+        for role, coder in coders.items():
+            if coder.fraction is None:
+                fractions.pop(role, None)
+            elif (
+                role not in fractions
+                and (rows := np.flatnonzero(codes[role] == coder.fraction)).size
+            ):
+                value = coder.keys[coder.fraction]
+                fractions[role] = refused_key(role, value, place(int(rows[0])), not_whole())
+            if role in fractions and len(coder.keys) > _MOST_NUMBERS_BEFORE_A_WORD:
+                raise fractions[role]
         gappy = [role for role in coders if coders[role].has_gaps and codes[role].min() < 0]
         for role in gappy:
             if role in data.levels and data.weighted:
@@ -48,6 +63,8 @@ def _coded(source: Source, data: Data, others: Mapping[Key, Coder]) -> Iterator[
         if lacking and data.skip:
             batch = _without_y(batch, np.logical_or.reduce(lacking))
         yield Placed(batch, place, codes)
+    for error in fractions.values():
+        raise error
 
 
 def _excuse_rows_of_no_weight(batch: Batch, role: Key, codes: Codes, data: Data) -> None:

@@ -15,6 +15,8 @@ from linloss._inputs.line_up import Candidates
 from linloss._sources.memory_source import MemorySource
 from linloss._sources.source import Placed, Source
 
+_NO_ROWS = MemorySource(0, [], {})
+
 
 def job_for(
     task: str, data: Data, candidates: Candidates | None = None, constants: Floats | None = None
@@ -43,7 +45,7 @@ def checked_totals(data: Data, total_of: Callable[[Source], Totals]) -> Totals:
 
 def without_rows(data: Data) -> Data:
     """Keep what a worker on another machine needs to word an error, and nothing heavy."""
-    return Data(MemorySource(0, [], {}), *data[1:])
+    return Data(_NO_ROWS, *data[1:])
 
 
 def _total(source: Source, data: Data, job: Job) -> Totals:

@@ -16,7 +16,6 @@ from linloss._inputs.pairing import check_indexes, check_pairing
 from linloss._inputs.slips import add_hint_from_shapes
 from linloss._inputs.theta import Thetas
 from linloss._sources.files.names import loosely
-from linloss._sources.files.table import Files
 from linloss._sources.keys import Codes, Key
 from linloss._sources.source import Role, Source
 from linloss._sources.values import Values, array_values
@@ -54,7 +53,7 @@ class Data(NamedTuple):
     levels: Mapping[Key, Names]  # Those that the model has a weight for, in each of its categories.
     categories: tuple[Key, ...]  # Those that are to be fitted.
     by: tuple[Key, ...]
-    by_names: Names  # What a table of groups calls each of those columns.
+    by_headings: Names  # What a table of groups calls each of those columns.
     cluster: tuple[Key, ...]
     folds: Folds | None = None
 
@@ -149,9 +148,19 @@ class _Inputs:
         self._dask = as_dask_matrix(X) if is_dask(X) else None
         # Of a Dask collection an empty copy is checked, so nothing is computed.
         self._X = open_data(X if self._dask is None else no_rows_of(self._dask), "X")
-        by_roles = group_roles("by", by, self._X)
-        self._by = {role: name_of_keys(role, given) for role, given in by_roles.items()}
+        self._by: dict[Key, Hashable] = {}
         self._categories: tuple[Key, ...] = ()
+        self._cluster: tuple[Key, ...] = ()
+        if by is not None or cluster is not None:
+            self._add_groups(by, cluster)
+        self._in_order = check_pairing({"X": X, **labelled(self._roles)})
+        lazy = {role: given for role, given in self._roles.items() if is_dask(given)}
+        if lazy and self._dask is None:
+            self._roles |= {role: given.compute() for role, given in lazy.items()}
+            check_indexes({"X": X, **labelled(self._roles)})
+
+    def _add_groups(self, by: Any, cluster: Any) -> None:
+        by_roles = group_roles("by", by, self._X)
         cluster_roles = group_roles("cluster", cluster, self._X)
         if len(cluster_roles) > 1:
             raise value_error(
@@ -160,13 +169,9 @@ class _Inputs:
                 cluster=Argument("cluster"),
                 n=len(cluster_roles),
             )
+        self._by = {role: name_of_keys(role, given) for role, given in by_roles.items()}
         self._cluster = tuple(cluster_roles)
         self._roles.update((by_roles | cluster_roles).items())
-        self._in_order = check_pairing({"X": X, **labelled(self._roles)})
-        lazy = {role: given for role, given in self._roles.items() if is_dask(given)}
-        if lazy and self._dask is None:
-            self._roles |= {role: given.compute() for role, given in lazy.items()}
-            check_indexes({"X": X, **labelled(self._roles)})
 
     def add_categories(self, names: Names, features: Names | None) -> Names:
         """Add categories to fit, and give the features: those named, or those beyond doubt."""
@@ -188,8 +193,8 @@ class _Inputs:
 
     def take_npy_as_array(self, unless_it_has: Names | None = None) -> None:
         """Read a plain `.npy` file as the array that it holds, unless a column of it is named."""
-        table = self._X
-        if not isinstance(table, Files) or (array := table.plain_array()) is None:
+        table: Any = self._X
+        if not hasattr(table, "plain_array") or (array := table.plain_array()) is None:
             return
         if unless_it_has and set(map(str, unless_it_has)) <= set(table.column_names()):
             return
@@ -228,7 +233,8 @@ class _Inputs:
         self, columns: Names | None, is_named: bool, levels: Mapping[Key, Names] | None = None
     ) -> Data:
         """Open these columns of a table, or all those of an array, which `columns` may label."""
-        self._roles |= {role: role.name for role in levels or ()}
+        if levels:
+            self._roles |= {role: role.name for role in levels}
         named = {role: given for role, given in self._roles.items() if is_name(given)}
         if self._dask is None:
             source = open_source(self._X, self._roles, columns)
@@ -249,6 +255,6 @@ class _Inputs:
             levels=levels or {},
             categories=self._categories,
             by=tuple(self._by),
-            by_names=tuple(self._by.values()),
+            by_headings=tuple(self._by.values()),
             cluster=self._cluster,
         )

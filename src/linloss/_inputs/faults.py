@@ -55,13 +55,7 @@ def check_codes(role: Key, codes: Codes, coder: Coder, place: Place, skip: bool)
         if code == MISSING:
             raise _missing_value(argument, where)
         if reason is not None:
-            raise value_error(
-                "{role} has the value {value} at {place}, but {reason}",
-                role=argument,
-                value=f"{value!r:.60}" if isinstance(value, str) else f"{value!s:.60}",
-                place=where,
-                reason=reason,
-            )
+            raise refused_key(role, value, place(row), reason)
         raise value_error(
             "the level {value!r} at {place} has no weight, unlike {levels}: fit the model on rows "
             "that have it, or pass {option} to leave such rows out",
@@ -70,6 +64,16 @@ def check_codes(role: Key, codes: Codes, coder: Coder, place: Place, skip: bool)
             levels=list_names(coder.keys, _LEVELS_SHOWN) or "∅",
             option=Option("missing", "skip"),
         )
+
+
+def refused_key(role: Key, value: object, row: str, reason: str) -> ValueError:
+    return value_error(
+        "{role} has the value {value} at {place}, but {reason}",
+        role=Argument(role.argument),
+        value=f"{value!r:.60}" if isinstance(value, str) else f"{value!s:.60}",
+        place=name_value(row, role.name),
+        reason=reason,
+    )
 
 
 def _missing_value(role: Argument, place: str) -> ValueError:

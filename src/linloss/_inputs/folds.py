@@ -15,7 +15,7 @@ from linloss._sources.files.names import loosely
 def check_holding_out(data: Data, folds: int | str | None, methods: Sequence[Method]) -> None:
     """Refuse, before any row is read, what could not be done or would mean nothing."""
     categories = {loosely(role.name) for role in data.categories}
-    for role, name in zip(data.by, data.by_names, strict=True):
+    for role, name in zip(data.by, data.by_headings, strict=True):
         has_name = role.name is not None or name != UNNAMED
         if has_name and loosely(name) in categories:
             raise value_error(

@@ -7,7 +7,7 @@ import numpy as np
 
 from linloss._base.errors import Label, type_error, value_error
 from linloss._base.extras import loaded
-from linloss._sources.files.table import Files, names_files
+from linloss._sources.files.options import names_files
 from linloss._sources.memory import DictTable, MemoryTable
 from linloss._sources.table import Table
 from linloss._sources.values import Values, array_values
@@ -16,7 +16,8 @@ _PLAIN = (np.ndarray, np.generic, list, tuple, int, float, str)
 
 
 def is_dask(data: Any) -> bool:
-    return hasattr(type(data), "__dask_graph__") and hasattr(type(data), "ndim")
+    kind = type(data)
+    return kind is not np.ndarray and hasattr(kind, "__dask_graph__") and hasattr(kind, "ndim")
 
 
 def is_pandas(data: Any) -> bool:
@@ -48,8 +49,10 @@ def open_values(data: Any, label: Label) -> Values:
 
 def open_column(data: Any, label: Label) -> Values:
     """Open one value per row: (N,), (N, 1), or a table of one column."""
+    if type(data) is np.ndarray and data.ndim == 1 and data.dtype.kind in "fiub":
+        return Values(data)
     opened = open_data(data, label)
-    if isinstance(opened, Files) and (array := opened.plain_array()) is not None:
+    if hasattr(opened, "plain_array") and (array := opened.plain_array()) is not None:
         opened = open_data(array, label)
     if isinstance(opened, MemoryTable) and len(names := opened.column_names()) == 1:
         return opened.column(names[0])
@@ -70,6 +73,8 @@ def open_column(data: Any, label: Label) -> Values:
 def open_data(data: Any, label: Label) -> Table | Values:
     """Open a file, a table or an array."""
     if not isinstance(data, np.ndarray) and names_files(data):
+        from linloss._sources.files.table import Files
+
         return Files(data)
     if isinstance(data, np.ndarray) and data.dtype.names:
         data = {name: data[name] for name in data.dtype.names}

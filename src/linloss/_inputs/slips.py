@@ -10,7 +10,7 @@ import numpy as np
 from linloss._base.errors import Message, Option, decimal_comma_hint, message_of, with_hint
 from linloss._base.types import Floats
 from linloss._sources.files.names import loosely
-from linloss._sources.files.table import names_files
+from linloss._sources.files.options import names_files
 from linloss._sources.row_order import is_duckdb
 
 

@@ -103,11 +103,11 @@ class Summary(Result):
             self, n_features=len(names), features=named, _columns=named, _moments=moments
         )
 
-    def _block(self) -> Solvable:
+    def _solvable(self) -> Solvable:
         return self._moments.stack if isinstance(self._moments, Moments) else self._moments
 
     def _solved(self, method: Method) -> Solved:
-        return solve(self._block(), method)
+        return solve(self._solvable(), method)
 
     def _fit_of(
         self, solution: Solution, method: Method, standard_errors: str = "classical"

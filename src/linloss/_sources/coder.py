@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linloss._base.errors import message_of
-from linloss._base.keys import are_keys_as_they_stand, as_group_key, as_level, not_whole
+from linloss._base.keys import are_keys_as_they_stand, as_group_key, as_level
 from linloss._core import Numbering, translate
 from linloss._sources.keys import Codes
 from linloss._sources.numbered import Numbered
@@ -38,6 +38,7 @@ class Coder:
         self._code_of: dict[Hashable, int] = dict(zip(self.keys, count()))
         self._code_of[None] = MISSING
         self._has_words = False
+        self.fraction: int | None = None  # The first one's code, while the keys are all numbers.
         self._restart(None)
 
     def encode(self, slices: Sequence[Numbered]) -> Codes:
@@ -76,7 +77,7 @@ class Coder:
             new = values if len(rows) == len(values) else [values[row] for row in rows.tolist()]
             codes[rows] = self._add(new)
         if is_untyped and not self._has_words:
-            self._refuse_fractions(codes, n_before)
+            self._look_for_words(n_before)
         return codes
 
     def _key_of(self, value: Any) -> Hashable:
@@ -108,12 +109,14 @@ class Coder:
         self._refusals.append(Refusal(value, reason))
         return MISSING - len(self._refusals)
 
-    def _refuse_fractions(self, codes: Codes, first_new: int) -> None:
+    def _look_for_words(self, first_new: int) -> None:
         """In a text file, 2.5 is a fraction if its column holds only numbers, and else a code."""
         texts = [key for key in self.keys[first_new:] if isinstance(key, str)]
         self._has_words = not all(re.fullmatch(_FRACTION, text) for text in texts)
-        if texts and not self._has_words:
-            codes[codes == self._code_of[texts[0]]] = self._refused(texts[0], not_whole())
+        if self._has_words:
+            self.fraction = None
+        elif texts and self.fraction is None:
+            self.fraction = self._code_of[texts[0]]
 
 
 class PairCoder:

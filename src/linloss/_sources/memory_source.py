@@ -22,6 +22,7 @@ class MemorySource(Source):
     """
 
     n_rows: int
+    _whole: Placed | None = None
 
     def __init__(
         self, n_rows: int, X: Values | Sequence[Values | Key], roles: Mapping[Role, Values]
@@ -33,10 +34,24 @@ class MemorySource(Source):
         self._numbers = {role: values for role, values in roles.items() if isinstance(role, str)}
 
     def in_memory(self) -> Sequence[Values]:
-        X = [self._X] if isinstance(self._X, Values) else self._X
-        return [*self._numbers.values(), *(each for each in X if isinstance(each, Values))]
+        if isinstance(self._X, Values):
+            return [*self._numbers.values(), self._X]
+        return [*self._numbers.values(), *[each for each in self._X if isinstance(each, Values)]]
 
     def batches(self, coders: Coders) -> Iterator[Placed]:
+        if coders:
+            return self._in_slices(coders)
+        if self._whole is None:  # Most calls take it as it lies, and some do so several times.
+            columns = self.in_memory()
+            if not self.n_rows or any(each.convert for each in columns):
+                return self._in_slices(coders)
+            data = [each.data for each in columns]
+            X = data[-1] if isinstance(self._X, Values) else data[len(self._numbers) :]
+            by_role = {role: values.data for role, values in self._numbers.items()}
+            self._whole = Placed(Batch(self.n_rows, X, **by_role), numbered_from(0), {})
+        return iter([self._whole])
+
+    def _in_slices(self, coders: Coders) -> Iterator[Placed]:
         keys = {id(self._roles[role]): self._roles[role] for role in coders}  # Each is read once.
 
         def fewest_rows() -> int:

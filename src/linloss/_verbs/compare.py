@@ -120,7 +120,7 @@ def _by_group(entrants: Entrants, data: Data, candidates: Candidates) -> Groups:
     errors = _gap_standard_errors(mean_losses, sums[:, :-1], n[:, None])
     results = Comparisons(entrants, n, measures["n_skipped"], 1 / sums[:, -1], mean_losses, errors)
     overall = _comparison(entrants, scores.totals, gaps, data, candidates)
-    return groups_of(scores, data.by_names, overall, results)
+    return groups_of(scores, data.by_headings, overall, results)
 
 
 def _side_by_side(result: Comparison, data: Data, candidates: Candidates) -> Comparison:

@@ -111,7 +111,7 @@ def _leave_one_out(
 ) -> _Scores:
     if _plain_rank(summary, methods) == summary.n:  # No row lies in the span of the others.
         raise nothing_to_score()
-    sums = left_out_sums(data, summary._block(), methods, scale)
+    sums = left_out_sums(data, summary._solvable(), methods, scale)
     unit = (scale.spread_of_y or 1) ** 2
     if sums.doubtful:  # Each of these rows is held out as a fold of its own.
         data = by_position(data, sums.doubtful)
@@ -162,6 +162,6 @@ def _validation(
         ),
         fold_mean_loss=by_fold,
         fit=summary._fit_of(refined_solution(summary, data, methods[best]).solution, methods[best]),
-        _by=data.by_names,
+        _by=data.by_headings,
         _standard_errors=tuple(scores.standard_errors.tolist()),
     )

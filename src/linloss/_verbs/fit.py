@@ -75,7 +75,7 @@ def fit(
     from linloss._results.groups import groups_of
 
     fits = Fits(summary, groups, method, kind, of_groups)
-    return groups_of(groups.tallies, data.by_names, best, fits)
+    return groups_of(groups.tallies, data.by_headings, best, fits)
 
 
 def _robust(
@@ -90,7 +90,7 @@ def _robust(
     from linloss._engine.coding import Known, known_from
     from linloss._engine.robust import Scope, scope_of_groups, with_robust_errors
 
-    blocks = [(summary._block(), solved)]
+    blocks = [(summary._solvable(), solved)]
     scopes = [Scope((), blocks, np.array([totals.weight]), totals.weight_exponent)]
     known = Known(summary._moments.levels, {})
     if groups is not None:

@@ -80,4 +80,4 @@ def _by_group(data: Data, candidates: Candidates) -> "Groups":
         fields["r2"] = 1 - fields["mean_loss"] / np.where(variances > 0, variances, np.nan)
     if not candidates.many:
         fields = {name: values.ravel() for name, values in fields.items()}
-    return groups_of(tallies, data.by_names, overall, Scores(fields))
+    return groups_of(tallies, data.by_headings, overall, Scores(fields))

@@ -51,7 +51,7 @@ def summarize(
     from linloss._results.by_group import Summaries
     from linloss._results.groups import groups_of
 
-    return groups_of(groups.tallies, data.by_names, summary, Summaries(summary, groups))
+    return groups_of(groups.tallies, data.by_headings, summary, Summaries(summary, groups))
 
 
 def read_summary(X: Any, y: Any, data: Data) -> tuple[Summary, Moments, "Grouped | None"]:

@@ -91,7 +91,7 @@ cdef int describe(Batch batch, Py_ssize_t n_rows, X, y, sample_weight) except -1
 
 cdef inline void* allocated(void* memory) except NULL:
     if not memory:
-        raise MemoryError("linloss could not get its working memory: try fewer threads")
+        raise MemoryError("linloss could not get its working memory: try fewer keys or threads")
     return memory
 
 

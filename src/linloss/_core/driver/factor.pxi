@@ -1,5 +1,10 @@
 # From sums of products to a factor R. The loops are in kernel/factor.pxi.
 
+cdef bint is_interrupted(const Factoring* factoring) noexcept nogil:
+    with gil:
+        return check_signals(<list>factoring.interruptions)
+
+
 def factor_within_levels(
     double[:, :, :, ::1] products not None, double[:, :, :, ::1] level_sums not None,
     const double[:, :, ::1] level_weights not None, const double[::1] noise not None,
@@ -20,11 +25,15 @@ def factor_within_levels(
     cdef double[:, :, ::1] R = result
     cdef double[::1] scratch = empty(2 * (m + 2) * padded(m))
     factoring.n_columns, factoring.pitch, factoring.n_levels = m, padded(m), n_levels
-    factoring.scratch = &scratch[0]
+    cdef list interruptions = []
+    factoring.scratch, factoring.is_interrupted = &scratch[0], is_interrupted
+    factoring.interruptions = <void*>interruptions
     with nogil:
         for i in range(n):
             factoring.products, factoring.R = &products[i, 0, 0, 0], &R[i, 0, 0]
             factoring.level_sums = &level_sums[i, 0, 0, 0]
             factoring.level_weights, factoring.noise = &level_weights[i, 0, 0], noise[i]
             kernel.loops.factor_products(&factoring)
+    if interruptions:
+        raise interruptions.pop()
     return result

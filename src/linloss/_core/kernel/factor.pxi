@@ -5,6 +5,10 @@
 #
 # A line is `pitch` values of `hi`, followed by as many of `lo`.
 
+cdef enum:
+    LINES_BETWEEN_CHECKS = 32768
+
+
 cdef inline Wide entry_of(const double* line, Py_ssize_t pitch, Py_ssize_t j) noexcept nogil:
     return wide(splat(line[j]), splat(line[pitch + j]))
 
@@ -84,11 +88,15 @@ cdef void factor_products(const Factoring* factoring) noexcept nogil:
         squares[j] = products[2 * j * pitch + j]
     for i in range(factoring.n_levels):
         centre_on_level(factoring, i)
+        if (i + 1) * m % LINES_BETWEEN_CHECKS < m and factoring.is_interrupted(factoring):
+            return
     for j in range(m):
         left[j], left[pitch + j] = products[2 * j * pitch + j], products[(2 * j + 1) * pitch + j]
     for row in range(m):
         pivot = next_pivot(factoring, left, squares)
-        if pivot < 0:
+        if pivot < 0 or (
+            (row + 1) * m % LINES_BETWEEN_CHECKS < m and factoring.is_interrupted(factoring)
+        ):
             return
         line = lines + 2 * row * pitch
         for j in range(m):

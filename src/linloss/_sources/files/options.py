@@ -5,10 +5,12 @@ import numbers
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
-from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from linloss._base.errors import Message, Option, type_error, value_error
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -17,7 +19,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 class Scan:
     """A path, or several, and their reading options. `linloss.scan` makes one."""
 
-    path: Path | tuple[Path, ...]
+    path: "Path | tuple[Path, ...]"
     sheet: str | None = None
     separator: str | None = None
     decimal: str | None = None
@@ -110,8 +112,23 @@ def scan(
         >>> scan("ventes.csv", decimal=",", totals_row="exclude").decimal
         ','
     """
+    from pathlib import Path
+
     paths = Path(path) if isinstance(path, str | os.PathLike) else tuple(map(Path, path))
     if isinstance(missing_values, str | numbers.Real):
         missing_values = [missing_values]
     codes = () if missing_values is None else tuple(missing_values)
     return Scan(paths, sheet, separator, decimal, encoding, totals_row, header, codes)
+
+
+def names_files(data: Any) -> bool:
+    """Tell a path, or a list of them, from data. A list of numbers written as text is data."""
+    if isinstance(data, list | tuple) and data and isinstance(data[0], str | os.PathLike):
+        from pathlib import Path
+
+        return all(isinstance(each, str | os.PathLike) for each in data) and (
+            not isinstance(data[0], str)
+            or os.path.exists(data[0])
+            or Path(data[0]).suffix[1:2].isalpha()
+        )
+    return isinstance(data, str | Scan | os.PathLike)

@@ -1,6 +1,5 @@
 """One table from one file or several."""
 
-import os
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import partial
@@ -23,17 +22,6 @@ from linloss._sources.files.prefetch import map_ahead
 from linloss._sources.table import FromZero, Piece, Place, name_value
 
 _MOST_THREADS = 3
-
-
-def names_files(data: Any) -> bool:
-    """Tell a path, or a list of them, from data. A list of numbers written as text is data."""
-    if isinstance(data, list | tuple) and data and isinstance(data[0], str | os.PathLike):
-        return all(isinstance(each, str | os.PathLike) for each in data) and (
-            not isinstance(data[0], str)
-            or os.path.exists(data[0])
-            or Path(data[0]).suffix[1:2].isalpha()
-        )
-    return isinstance(data, str | Scan | os.PathLike)
 
 
 class Files:
