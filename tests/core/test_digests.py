@@ -5,12 +5,12 @@ reference's, so their digests are tied to it by checking the values behind them.
 """
 
 import functools
-import hashlib
 import math
 from typing import NamedTuple
 
 import numpy as np
 import pytest
+from core.bits import digests, numbers
 
 import linloss
 from linloss import reference
@@ -60,15 +60,6 @@ class Case(NamedTuple):
     missing: str = "raise"
 
 
-def numbers(seed, *shape):
-    """Values in [−1, 1) that use all 53 bits, from integer arithmetic alone."""
-    bits = np.arange(math.prod(shape), dtype=np.uint64) + np.uint64(seed << 32)
-    for _ in range(3):
-        bits *= np.uint64(6364136223846793005)
-        bits ^= bits >> np.uint64(29)
-    return ((bits.view(np.int64) >> 10) / 2**53).reshape(shape)
-
-
 @functools.cache
 def make_case(name):
     n, d, candidates = {
@@ -106,16 +97,6 @@ def totals(case):
         "gradient": linloss.loss_and_gradient(X, y, w, b, **options)[1],
         "score": [getattr(score, field) for field in fields],
         "summary": linloss.summarize(X, y, **options).mean_loss(w, b),
-    }
-
-
-def digests(results):
-    # Processors differ in the sign and payload of a NaN, which are no part of the promise.
-    return {
-        verb: hashlib.sha256(
-            np.where(np.isnan(values), math.inf, values).astype("<f8").tobytes()
-        ).hexdigest()[:16]
-        for verb, values in results.items()
     }
 
 
