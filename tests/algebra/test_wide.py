@@ -44,7 +44,14 @@ def problem(n, d, condition, noise, offset=0.0, seed=0):
 
 @pytest.mark.parametrize("noise", [1e-7, 1e-3, 1])
 @pytest.mark.parametrize("condition", [1, 8, 1e3, 1e7])
-@pytest.mark.parametrize(("n", "d"), [(20_000, 16), (20_000, 33), (3000, 150)])
+@pytest.mark.parametrize(
+    ("n", "d"),
+    [
+        (20_000, 16),
+        pytest.param(20_000, 33, marks=pytest.mark.slow),
+        pytest.param(3000, 150, marks=pytest.mark.slow),
+    ],
+)
 def test_digits_hold_at_every_conditioning(kernel, products_taken, n, d, condition, noise):
     X, y, w, loss = problem(n, d, condition, noise, offset=100.0)
     summary = linloss.summarize(X, y)
