@@ -57,6 +57,8 @@ check_nehalem() {
 }
 
 check_haswell() {
+    # Under qemu 7.2, NumPy's AVX2 argsort gives a wrong order or crashes, so NumPy goes without.
+    export NPY_DISABLE_CPU_FEATURES=X86_V3
     # qemu warns at each start about the system features that it lacks.
     test_old_x86 Haswell-noTSX,-pcid,-x2apic,-tsc-deadline,-invpcid "avx2 baseline"
 }

@@ -227,6 +227,7 @@ def test_a_level_is_a_share():
         linloss.fit([1, 2, 3], [3, 7, 8]).interval(95)
 
 
+@pytest.mark.slow
 def test_scipy_waits_for_its_first_use():
     code = (
         "import sys, linloss; linloss.mean_loss([1], [1], [1], 0); best = linloss.fit([1, 2, 4], "
