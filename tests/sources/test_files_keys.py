@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from linloss import scan
+from linloss import scan, score
 from linloss._sources.coder import MISSING, Coder
 from linloss._sources.files.table import Files
 
@@ -130,7 +130,11 @@ def test_a_missing_code_is_not_a_key_that_only_resembles_it():
 @pytest.mark.parametrize("kind", FORMATS)
 def test_fractions_are_refused_and_absent_columns_named(kind):
     path = save({"x": [1, 5], "k": [7.0, 2.5], "gaps": [None, None]}, f"t.{kind}")
-    assert read(path, keys=["k", "gaps"])[1:] == [[7, REFUSED], [None, None]]
+    # In a text file, a later word may make a code of 2.5, so the pass refuses it only at its end.
+    fraction = "2.5" if kind == "csv" else REFUSED
+    assert read(path, keys=["k", "gaps"])[1:] == [[7, fraction], [None, None]]
+    with pytest.raises(ValueError, match=r"2\.5.*column 'k'.*whole"):
+        score(path, "x", {"x": 1}, 0, by="k")
     with pytest.raises(ValueError, match="has no column 'town'"):
         read(path, keys=["town"])
     with pytest.raises(ValueError, match="are the same column"):
