@@ -19,7 +19,7 @@ from linloss._base.errors import Message, value_error
 _BOOLEANS = {"true": True, "false": False}
 # A leading zero marks a code, such as a postcode, which stays text. R writes 100000 as 1e+05.
 _WHOLE_NUMBER = r"(0|-?[1-9][0-9]{0,38})(?:\.0+|,00?)?|-?[1-9](?:\.[0-9]+)?e\+[0-9]{2}"
-_PLAIN_WORDS = r"(?!(?i:true|false)$)[A-Za-z][ -~]*+(?<! )"
+_LINE_THAT_IS_NO_WORD = r"\n(?:[^A-Za-z]|(?i:true|false)\n)"
 _DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}[-+:.0-9Z]*)?"
 
 
@@ -94,9 +94,11 @@ def _from_time(time: datetime.datetime) -> datetime.date:
 def are_keys_as_they_stand(values: Sequence[Any]) -> bool:
     """Tell quickly that the rule would change none of these: all are integers, or plain words."""
     kinds = set(map(type, values))
-    if kinds == {str}:
-        return all(map(re.compile(_PLAIN_WORDS).fullmatch, values))
-    return kinds == {int}
+    if kinds != {str}:
+        return kinds == {int}
+    characters, lines = "".join(values), "\n".join(["", *values, ""])
+    is_plain = characters.isascii() and characters.isprintable() and " \n" not in lines
+    return is_plain and not re.search(_LINE_THAT_IS_NO_WORD, lines)
 
 
 def not_whole() -> str:

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from linloss._base.errors import message_of, value_error
-from linloss._base.keys import as_level
+from linloss._base.keys import are_keys_as_they_stand, as_level
 
 
 def checked_levels(name: Hashable, given: Any) -> dict[Hashable, Any]:
@@ -13,6 +13,8 @@ def checked_levels(name: Hashable, given: Any) -> dict[Hashable, Any]:
     >>> checked_levels("city", {" Lyon": 12, "7": 0.5})
     {'Lyon': 12, 7: 0.5}
     """
+    if type(given) is dict and are_keys_as_they_stand(list(given)):
+        return given.copy()
     weights: dict[Hashable, Any] = {}
     for value, weight in given.items():
         level = level_of(name, value)

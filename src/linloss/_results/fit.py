@@ -41,7 +41,6 @@ class Fit(Result):
         intercept: Whether b was fitted, or held at 0.
         ridge, standardize: The penalty, as `fit` was given it.
         standard_errors: Their kind, which is "classical", "robust" or "clustered".
-        w_standard_error: The standard error of each weight, in the form of w; NaN if undefined.
         b_standard_error: The standard error of b; NaN if undefined.
     """
 
@@ -56,8 +55,10 @@ class Fit(Result):
     ridge: float
     standardize: bool
     standard_errors: str
-    w_standard_error: Any
     b_standard_error: float
+    _flat_w_standard_error: Floats
+    _features: Names | None
+    _categories: Mapping[Hashable, Sequence[Hashable]]
     _r2_is_from_zero: bool
     _n_parameters: int  # Baselines are not parameters.
     _freedom: int  # The degrees of freedom of Student's t.
@@ -84,8 +85,10 @@ class Fit(Result):
             n_skipped,
             *method,
             standard_errors,
-            named_w(solution.w_standard_error[0], names, categories),
             solution.b_standard_error.item(),
+            solution.w_standard_error[0].copy(),
+            names,
+            {name: tuple(levels) for name, levels in categories.items()},
             solution.r2_is_from_zero.item(),
             solution.n_parameters.item(),
             solution.freedom.item(),
@@ -105,9 +108,14 @@ class Fit(Result):
         return self.rank == self._n_parameters
 
     @cached_property
+    def w_standard_error(self) -> Any:
+        """The standard error of each weight, in the form of w; NaN if undefined."""
+        return self._in_form_of_w(self._flat_w_standard_error)
+
+    @cached_property
     def w_p_value(self) -> Any:
         """For each weight, the chance of an estimate this far from 0 if the truth were 0."""
-        values = p_values(flat_w(self.w), flat_w(self.w_standard_error), self._freedom)
+        values = p_values(flat_w(self.w), self._flat_w_standard_error, self._freedom)
         return self._in_form_of_w(values)
 
     @property
@@ -120,7 +128,7 @@ class Fit(Result):
         An end is NaN where the standard error is undefined.
         """
         reach = half_width(check_level(level), self._freedom)
-        w, errors = flat_w(self.w), flat_w(self.w_standard_error)
+        w, errors = flat_w(self.w), self._flat_w_standard_error
         low, high = (
             Theta(self._in_form_of_w(w + step * errors), self.b + step * self.b_standard_error)
             for step in (-reach, reach)
@@ -128,10 +136,7 @@ class Fit(Result):
         return low, high
 
     def _in_form_of_w(self, values: Floats) -> Any:
-        if not isinstance(self.w, dict):
-            return values
-        categories = {name: each for name, each in self.w.items() if isinstance(each, dict)}
-        return named_w(values, tuple(name for name in self.w if name not in categories), categories)
+        return named_w(values, self._features, self._categories)
 
     def predict(
         self, X: DataLike, *, missing: Missing = "raise", out: Floats | None = None
@@ -146,8 +151,10 @@ class Fit(Result):
     def to_dict(self) -> dict[str, Any]:
         content = super().to_dict()
         w, b = content.pop("theta")
-        p_values = json_ready({"w_p_value": self.w_p_value, "b_p_value": self.b_p_value})
-        return {"w": w, "b": b, **content, **p_values, "unique": self.unique}
+        del content["b_standard_error"]  # It must follow that of w.
+        last = "w_standard_error", "b_standard_error", "w_p_value", "b_p_value", "unique"
+        content |= {name: json_ready(getattr(self, name)) for name in last}
+        return {"w": w, "b": b, **content}
 
     def _elements(self, wording: Wording) -> list[Element]:
         header = [wording.say("parameter"), wording.say("value")]

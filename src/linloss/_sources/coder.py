@@ -26,7 +26,7 @@ class Refusal(NamedTuple):
 class Coder:
     """Gives each key of a column its position in `keys`, during one pass.
 
-    If `known` keys are given, no other gets a position. Otherwise keys are added as they are met.
+    If `known` keys are given, no other gets a position. Otherwise each slice adds its new keys.
     """
 
     def __init__(self, known: Sequence[Hashable] | None = None, *, takes_dates: bool) -> None:
@@ -60,7 +60,12 @@ class Coder:
             numbered.numbers, numbered.seconds, numbered.absent, self._code_of_number
         )
         if len(first_rows):
-            new = self._codes_of(numbered.values_at(first_rows), numbered.is_untyped)
+            # The stored order is often the sorted one, which makes all the later steps quicker.
+            order, new = (
+                np.argsort(numbered.numbers[first_rows]),
+                np.empty_like(first_rows, np.int32),
+            )
+            new[order] = self._codes_of(numbered.values_at(first_rows[order]), numbered.is_untyped)
             self._code_of_number = np.concatenate([self._code_of_number, new])
             self.has_gaps |= bool(new.min() < 0)
             translate(codes, self._code_of_number)

@@ -15,7 +15,7 @@ def series_keys(native: Any) -> Values | None:
     """Open a series as keys, or return None for anything else."""
     pyarrow, pandas = kinds.get_pyarrow(), kinds.get_pandas()
     if kinds.is_polars_series(native):
-        return Values(native, _numbered_polars)
+        return Values(native, partial(_numbered_polars, dtype=native.dtype))
     if pyarrow and isinstance(native, pyarrow.Array | pyarrow.ChunkedArray):
         return arrow_keys(native)
     if not pandas:
@@ -47,21 +47,23 @@ def _numbered_pandas(keys: Any) -> list[Numbered]:
         return numbered_array(np.asarray(keys))
 
 
-def _numbered_polars(keys: Any) -> list[Numbered]:
+def _numbered_polars(keys: Any, dtype: Any) -> list[Numbered]:
+    """The dtype is given, since asking an Enum for it takes a pass over its categories."""
+
     def values_at(rows: NDArray[np.intp]) -> list[Any]:
         chosen = keys.gather(rows)
-        if getattr(keys.dtype, "time_unit", None) == "ns" and (chosen.to_physical() % 1000).max():
+        if getattr(dtype, "time_unit", None) == "ns" and (chosen.to_physical() % 1000).max():
             return list(chosen.to_numpy())  # Python's times would drop the nanoseconds.
         return list(chosen.to_list())
 
     polars = kinds.get_polars()
     absent = keys.is_null().to_numpy() if keys.null_count() else None
-    if keys.dtype == polars.String:
+    if dtype == polars.String:
         # Hashing is far quicker than a cast to Categorical. With 96 bits, the chance that two keys
         # are taken for one is below 10⁻¹⁴, even among the most keys that are allowed.
-        first, second = (keys.hash(seed).to_numpy() for seed in (1, 2))
-        return [Numbered(first, values_at, "hash", absent, seconds=second.astype(np.int32))]
-    stored, numbering = keys.to_physical(), (keys.dtype,)
+        seconds = keys.hash(2).to_numpy().astype(np.int32)
+        return [Numbered(keys.hash(1).to_numpy(), values_at, "hash", absent, seconds=seconds)]
+    stored, numbering = keys if dtype.is_integer() else keys.to_physical(), (dtype,)
     is_number = stored.dtype.is_numeric() or stored.dtype == polars.Boolean
     if not is_number or "128" in str(stored.dtype):  # NumPy has no integers of 128 bits.
         return numbered_array(np.fromiter(keys.to_list(), object, len(keys)))

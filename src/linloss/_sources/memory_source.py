@@ -76,6 +76,7 @@ class MemorySource(Source):
                     else next(remaining)
                     for each in self._X
                 ]
+            del columns, remaining, numbered  # They would stay in memory beside the next slice.
             yield Placed(Batch(n_rows, X, **by_role), numbered_from(start), codes)
 
 
