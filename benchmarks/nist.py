@@ -50,8 +50,9 @@ def read(path: Path) -> Certified:
     r2 = next(float(words[1]) for words in header if words[0] == "R-Squared")
     table = np.loadtxt(lines[_HEADER_LINES:])
     X, intercept = table[:, 1:], "B0" in answers
-    if X.shape[1] == 1:  # A polynomial.
-        X = X ** np.arange(1, len(answers) + (not intercept))
+    if X.shape[1] == 1:  # It is a polynomial. Some versions of NumPy round even whole powers badly.
+        powers = range(1, len(answers) + (not intercept))
+        X = np.array([[float(Fraction(x) ** power) for power in powers] for x in X[:, 0].tolist()])
     theta, standard_errors = np.array(list(answers.values())).T
     return Certified(X, table[:, 0], intercept, theta, standard_errors, r2)
 
