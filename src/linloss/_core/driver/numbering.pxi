@@ -66,7 +66,7 @@ cdef class Numbering:
         if absent is not None:
             marks = np.ascontiguousarray(absent).view(np.uint8)
         memset(&lookup, 0, sizeof(Lookup))
-        locate(numbers := np.require(numbers, requirements="CA"), 1, &buffer)
+        locate(numbers := np.require(numbers, requirements=["C", "A"]), 1, &buffer)
         result = empty(buffer.n_rows, np.int32)
         if (
             (seconds is not None and seconds.shape[0] != buffer.n_rows)
