@@ -6,6 +6,7 @@ from itertools import count, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from linloss._base.errors import message_of
 from linloss._base.keys import are_keys_as_they_stand, as_group_key, as_level
@@ -60,11 +61,7 @@ class Coder:
             numbered.numbers, numbered.seconds, numbered.absent, self._code_of_number
         )
         if len(first_rows):
-            # The stored order is often the sorted one, which makes all the later steps quicker.
-            order, new = (
-                np.argsort(numbered.numbers[first_rows]),
-                np.empty_like(first_rows, np.int32),
-            )
+            order, new = _stored_order(numbered, first_rows), np.empty(len(first_rows), np.int32)
             new[order] = self._codes_of(numbered.values_at(first_rows[order]), numbered.is_untyped)
             self._code_of_number = np.concatenate([self._code_of_number, new])
             self.has_gaps |= bool(new.min() < 0)
@@ -122,6 +119,14 @@ class Coder:
             self.fraction = None
         elif texts and self.fraction is None:
             self.fraction = self._code_of[texts[0]]
+
+
+def _stored_order(numbered: Numbered, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Order rows by their numbers, unless those are a hash.
+
+    This is often the sorted order of the keys, in which all the later steps are quicker.
+    """
+    return np.argsort(numbered.numbers[rows]) if numbered.seconds is None else np.arange(len(rows))
 
 
 class PairCoder:
