@@ -47,10 +47,8 @@ def refine(
         theta[terms <= _NEGLIGIBLE * terms.max()] = 0
         settled = (theta == [*w, b]).all()
         w, b = theta[:-1], float(theta[-1])
-        doubt = (
-            16 * EPSILON * problem.condition[0] * (np.abs(step) @ sizes)
-        )  # The step's own error.
-        if settled or doubt <= EPSILON * terms.min(initial=np.inf, where=theta != 0):
+        error_of_step = 16 * EPSILON * problem.condition[0] * (np.abs(step) @ sizes)
+        if settled or error_of_step <= EPSILON * terms.min(initial=np.inf, where=theta != 0):
             break
     return w, b
 

@@ -62,9 +62,8 @@ def _from_products(batch: Batch, skip: bool) -> Totals:
             raise np.linalg.LinAlgError
         return totals, totals.exact_sums().sum(axis=1)
 
-    if batch.n_rows >= 8 * max(
-        _ROWS_PER_FEATURE * d, 2048
-    ):  # A rough fit on the first rows is cheap.
+    # With this many rows, a rough fit on the first ones is cheap.
+    if batch.n_rows >= 8 * max(_ROWS_PER_FEATURE * d, 2048):
         w += _Factor(sums("gram", _ROWS_PER_FEATURE * d)[1], d).best_w()
     totals, triangle = sums("gram")
     factor = _Factor(triangle, d)

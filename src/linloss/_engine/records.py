@@ -21,9 +21,8 @@ class WantedTally(NamedTuple):
     roles: Roles
     terms: Literal["weights", "sums", "products", "scores"]
     columns: Sequence[int] = ()
-    takes: Hashable = (
-        None  # The name of its rows, in a pass that derives rows from the copied ones.
-    )
+    # The name of its rows, in a pass that derives rows from the copied ones.
+    takes: Hashable = None
 
 
 class Records:

@@ -212,9 +212,8 @@ def _symbols(formula: str) -> str:
     formula = re.sub(r"e(−?\d+)", r"\\cdot 10^{\1}", formula)
     formula = re.sub(_SUPERSCRIPTS, lambda match: script("^", match), formula)
     formula = re.sub(_SUBSCRIPTS, lambda match: script("_", match), formula)
-    formula = re.sub(
-        r"(?<=\d),(?=\d)", "{,}", formula
-    )  # A comma in a number has no space after it.
+    # A comma in a number has no space after it.
+    formula = re.sub(r"(?<=\d),(?=\d)", "{,}", formula)
     formula = formula.replace("\N{NARROW NO-BREAK SPACE}", r"\,")
     formula = "".join(_SYMBOLS[char] + " " if char in _SYMBOLS else char for char in formula)
     return re.sub(r" +(?=[ ^_]|$)|(?<=-) (?=\d)", "", formula)
