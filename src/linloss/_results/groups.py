@@ -138,15 +138,18 @@ class Groups(Result, Mapping[Any, Any]):
 
 
 def groups_of(tallies: Tallies, by: Names, overall: Any, results: ResultsByGroup) -> Groups:
-    """Take the keys from sorted tallies, the first of which has one record per group."""
-    roles, codes, _, _ = next(iter(tallies.by_name.values()))
-    return Groups(by, overall, tuple(tallies.keys[role] for role in roles), codes, results)
+    return Groups(by, overall, *_keys_and_codes(tallies), results)
 
 
 def keys_of(tallies: Tallies) -> Iterator[Hashable]:
-    """Yield the key of each group of such tallies."""
+    """Yield the key of each group."""
+    return _each_key(*_keys_and_codes(tallies))
+
+
+def _keys_and_codes(tallies: Tallies) -> tuple[tuple[Sequence[Hashable], ...], Codes]:
+    """Take these from sorted tallies, the first of which has one record per group."""
     roles, codes, _, _ = next(iter(tallies.by_name.values()))
-    return _each_key([tallies.keys[role] for role in roles], codes)
+    return tuple(tallies.keys[role] for role in roles), codes
 
 
 def _each_key(keys: Sequence[Sequence[Hashable]], codes: Codes) -> Iterator[Hashable]:
